@@ -1,0 +1,18 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.paddock</groupId>
+    <artifactId>paddock</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>paddock-runner-image</artifactId>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.paddock</groupId>
+      <artifactId>paddock-core</artifactId>
+    </dependency>
+  </dependencies>
+</project>
