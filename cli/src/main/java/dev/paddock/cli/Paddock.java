@@ -1,0 +1,49 @@
+package dev.paddock.cli;
+
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point. A command prints through {@code spec.commandLine().getOut()}, and fails by throwing. */
+@Command(
+        name = "paddock",
+        description = "Sandboxed runner pods for AI agents on Kubernetes.",
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = {
+            CompletionCommand.class,
+            VersionCommand.class,
+        })
+public final class Paddock {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    private Paddock() {}
+
+    public static void main(String[] args) {
+        var out = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
+        var err = new PrintWriter(System.err, true, StandardCharsets.UTF_8);
+        System.exit(run(out, err, args));
+    }
+
+    /** Runs one command and gives its exit code: 0, 1 for a refusal or bad input, 2 for wrong usage. */
+    public static int run(PrintWriter out, PrintWriter err, String... args) {
+        int code = new CommandLine(new Paddock())
+                .setOut(out)
+                .setErr(err)
+                .setExpandAtFiles(false)
+                .setUsageHelpWidth(100)
+                .setParameterExceptionHandler(Errors::usage)
+                .setExecutionExceptionHandler(Errors::failure)
+                .execute(args);
+        out.flush();
+        err.flush();
+        return code;
+    }
+}
