@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# The tour that ./dev demo gives of an installed Paddock. It fails if any run ends otherwise than it says.
+
+acme() { kubectl --namespace org-acme "$@"; }
+
+indent() { sed 's/^/  /'; }
+
+# show KUBECTL-ARGUMENT...: the command as a user would type it, then what it prints.
+show() {
+  echo "  $dim\$ kubectl -n org-acme $*$plain"
+  acme "$@" | indent
+}
+
+tour() {
+  acme delete --filename examples/runs --ignore-not-found >/dev/null
+
+  heading "The Org trusts one key, and that key signed what its runners may do"
+  show get runnermanifest toolbox
+
+  heading "Python cleans up a CSV, in a pod made for this one run"
+  submit normalize Succeeded
+  acme get sandboxrun normalize --output json |
+    jq --raw-output '.status | (.operations[].stdout // empty | rtrimstr("\n")),
+      (.artifacts[] | "kept \(.path), \(.size) bytes, \(.hash[:19])…")' | indent
+
+  heading "Someone raises a limit in a manifest after it was signed"
+  signed_copy tampered . | jq '.spec.manifest.maxRuntimeMs *= 10' | acme apply --filename - | indent
+  submit tampered Rejected signature_invalid
+
+  heading "A manifest has a good signature, but its time is up"
+  signed_copy expired '.createdAt = "2025-01-01T00:00:00Z" | .expiresAt = "2025-02-01T00:00:00Z"' |
+    acme apply --filename - | indent
+  submit expired Rejected manifest_expired
+
+  heading "An agent asks for a file outside its workspace"
+  submit outside-workspace Failed path_outside_workspace
+
+  heading "All four"
+  show get sandboxruns normalize tampered expired outside-workspace
+  printf '\nThe cluster is still up. Use it with ". .dev/env", and remove it with "./dev down".\n'
+}
+
+# submit RUN PHASE [REASON]
+submit() {
+  local status
+  show apply -f "examples/runs/$1.yaml"
+  if ! acme wait "sandboxrun/$1" "--for=jsonpath={.status.phase}=$2" --timeout=90s >/dev/null; then
+    acme describe sandboxrun "$1" >&2
+    fail "run $1 should have ended as $2"
+  fi
+  status=$(acme get sandboxrun "$1" --output 'jsonpath={.status}')
+  [[ $(jq --raw-output '.reason // ""' <<<"$status") == "${3:-}" ]] || fail "run $1 should have the reason ${3:-}: $status"
+  echo "  $bold$2${3:+: $3}$plain"
+  if [[ ${3:-} ]]; then jq --raw-output .message <<<"$status" | fold --spaces --width=110 | indent; fi
+}
+
+# signed_copy NAME JQ-FILTER: prints toolbox under another name, changed by the filter and signed with jq and cosign alone.
+signed_copy() {
+  local folder=$work/demo
+  mkdir -p "$folder"
+  acme get runnermanifest toolbox --output json | jq -cjS ".spec.manifest | .name = \"$1\" | $2" >"$folder/manifest.json"
+  # With these two empty, cosign contacts no one.
+  cosign signing-config create >"$folder/signing-config.json"
+  cosign trusted-root create >"$folder/trusted-root.json"
+  cosign sign-blob --yes --key "$work/cosign.key" --bundle "$folder/bundle.json" "$folder/manifest.json" \
+    --signing-config "$folder/signing-config.json" --trusted-root "$folder/trusted-root.json" &>"$work/logs/cosign.log" ||
+    fail "cosign could not sign: $(<"$work/logs/cosign.log")"
+  jq --rawfile signature "$folder/bundle.json" '{apiVersion: "paddock.dev/v1alpha1", kind: "RunnerManifest",
+    metadata: {name: .name}, spec: {manifest: ., signature: $signature}}' "$folder/manifest.json"
+}

@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# Finds each program on PATH if its version fits, or else fetches it, and links it into .dev/bin.
+
+# NAME="conda-forge package | arguments that print the version | pattern that a fitting version matches"
+declare -A programs=(
+  [zig]='zig=0.15.2|version|^0\.15\.2$'
+  [kubectl]='kubernetes-client=1.34.3|version --client|Client Version: v1\.3[345]\.'
+  [helm]='kubernetes-helm=4.2.0|version --short|^v4\.'
+  [cosign]='cosign=3.0.4|version|GitVersion: +v?3\.'
+  [cosign2]='cosign=2.6.0|version|GitVersion: +v?2\.'
+  [jq]='jq=1.8.2|--version|^jq-1\.([6-9]|[1-9][0-9])'
+  [shellcheck]='shellcheck=0.11.0|--version|version: 0\.11\.'
+  [actionlint]='actionlint=1.7.12|-version|^v?1\.7\.'
+)
+toolbox_packages=(python=3.15 jq=1.8.2 coreutils=9.11)
+
+# need NAME...
+need() {
+  local name package arguments pattern found missing=()
+  for name; do
+    IFS='|' read -r package arguments pattern <<<"${programs[$name]}"
+    read -ra arguments <<<"$arguments"
+    if found=$(PATH=$host_path type -P "${name%2}") && [[ $("$found" "${arguments[@]}" 2>&1) =~ $pattern ]]; then
+      ln -sfn "$(realpath -s "$found")" "$work/bin/$name"
+    else
+      is_unpacked "$cache/$name" "$package" || missing+=("$name")
+      ln -sfn "$cache/$name/bin/${name%2}" "$work/bin/$name"
+    fi
+  done
+  ((${#missing[@]} > 0)) || return 0
+  conda_client >/dev/null ||
+    fail "install micromamba (or mamba, or conda), so that these can come from conda-forge: ${missing[*]}"
+  step "Fetching ${missing[*]}" fetch_programs "${missing[@]}"
+}
+
+fetch_programs() { for name; do conda_install "$cache/$name" "${programs[$name]%%|*}"; done; }
+
+# The programs that go into the toolbox runner image.
+need_toolbox() {
+  if [[ $PADDOCK_RUNNER_FROM == "$cache/toolbox" ]] && ! is_unpacked "$cache/toolbox" "${toolbox_packages[@]}"; then
+    conda_client >/dev/null ||
+      fail "install micromamba (or mamba, or conda), so that the runner's Python, jq and coreutils can come from conda-forge"
+    step "Fetching the runner's Python, jq and coreutils" conda_install "$cache/toolbox" "${toolbox_packages[@]}"
+  fi
+}
+
+need_bubblewrap() {
+  PATH=$host_path type -P bwrap >/dev/null && return
+  type -P apt-get >/dev/null || fail "install bubblewrap, which the shell's benchmark is compared with"
+  is_unpacked "$cache/bubblewrap" bubblewrap || step "Fetching bubblewrap" debian_unpack "$cache/bubblewrap" bubblewrap
+  ln -sfn "$cache/bubblewrap/usr/bin/bwrap" "$work/bin/bwrap"
+}
+
+# need_version NAME LEAST COMMAND...: for toolchains, which are never fetched. The first number printed is the version.
+need_version() {
+  local output
+  output=$("${@:3}" 2>&1) && [[ $output =~ [0-9]+(\.[0-9]+)+|[0-9]+ ]] || fail "install $1 $2 or later"
+  printf '%s\n' "$2" "${BASH_REMATCH[0]}" | sort -CV || fail "install $1 $2 or later; this is ${BASH_REMATCH[0]}"
+}
+
+need_java() {
+  need_version Java 25 java_version
+  need_version Maven 3.10 maven_version
+}
+
+# Both keep stderr apart, where the JVM announces options that it picked up from the environment.
+java_version() { java --version 2>/dev/null; }
+maven_version() { mvn --batch-mode --version 2>/dev/null; }
