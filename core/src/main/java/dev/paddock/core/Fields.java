@@ -2,11 +2,17 @@ package dev.paddock.core;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * Reads a JSON object strictly. An unknown field, a missing one or a value of another type is {@code invalid_request},
@@ -73,6 +79,38 @@ public final class Fields {
             }
         });
         return List.copyOf(values);
+    }
+
+    /** An object within this one. */
+    public Fields object(String name, String... known) {
+        return new Fields(node(name).orElseThrow(() -> missing(name)), prefix + name, known);
+    }
+
+    /** A list of objects, each of which {@code reader} is given with its path. */
+    public <T> List<T> objects(String name, int max, BiFunction<JsonNode, String, T> reader) {
+        JsonNode list = node(name).orElseGet(Json.MAPPER::createArrayNode);
+        if (!list.isArray() || list.size() > max) {
+            throw invalid(name, "must be a list of at most " + max + " objects");
+        }
+        return IntStream.range(0, list.size())
+                .mapToObj(i -> reader.apply(list.get(i), prefix + name + "[" + i + "]"))
+                .toList();
+    }
+
+    /** An object of strings, in the order of its parsed keys. One left out is empty. */
+    public Map<String, String> map(String name, UnaryOperator<String> keyParser, UnaryOperator<String> valueParser) {
+        JsonNode entries = node(name).orElseGet(Json::object);
+        if (!entries.isObject()) {
+            throw invalid(name, "must be an object of strings");
+        }
+        var values = new TreeMap<String, String>();
+        entries.forEachEntry((key, value) -> {
+            String entry = name + "[" + Text.quoted(key) + "]";
+            if (values.put(parse(name, key, keyParser), parse(entry, asText(entry, value), valueParser)) != null) {
+                throw invalid(entry, "is given twice");
+            }
+        });
+        return Collections.unmodifiableMap(values);
     }
 
     public OptionalLong integer(String name, long min) {
