@@ -99,7 +99,7 @@ public record Manifest(
                 fields.texts("allowedTools"),
                 fields.texts("allowedDomains"),
                 fields.list("sandboxModes", SandboxMode::parse),
-                fields.parsed("networkPolicy", NetworkMode::parse),
+                NetworkMode.read(fields, "networkPolicy").orElseThrow(() -> fields.missing("networkPolicy")),
                 Duration.ofMillis(maxRuntimeMs),
                 fields.integer("maxOutputBytes", 1).orElseThrow(() -> fields.missing("maxOutputBytes")),
                 createdAt,

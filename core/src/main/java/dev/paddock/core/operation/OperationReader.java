@@ -3,7 +3,6 @@ package dev.paddock.core.operation;
 import static dev.paddock.core.Reason.UNKNOWN_OP;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.BooleanNode;
 import dev.paddock.core.Digest;
 import dev.paddock.core.Fields;
 import dev.paddock.core.Names;
@@ -91,19 +90,12 @@ public final class OperationReader {
                 Stream.concat(Stream.of(executable), argv.stream().skip(1)).toList(),
                 fields.optionalParsed("cwd", WorkspacePath::parse).orElse(WorkspacePath.ROOT),
                 fields.optionalText("stdin").orElse(""),
-                network(fields),
+                NetworkMode.read(fields, "network").orElse(NetworkMode.OFF),
                 fields.texts("tools"),
                 Math.min(fields.integer("timeoutMs", 1).orElse(maxRuntimeMs), maxRuntimeMs),
                 Math.min(
                         fields.integer("maxOutputBytes", 1).orElse(manifest.maxOutputBytes()),
                         manifest.maxOutputBytes()));
-    }
-
-    /** YAML reads an unquoted {@code off} as false. */
-    private static NetworkMode network(Fields fields) {
-        return fields.node("network").filter(BooleanNode.FALSE::equals).isPresent()
-                ? NetworkMode.OFF
-                : fields.optionalParsed("network", NetworkMode::parse).orElse(NetworkMode.OFF);
     }
 
     private static String argument(String text) {
