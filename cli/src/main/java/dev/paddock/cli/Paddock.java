@@ -1,5 +1,6 @@
 package dev.paddock.cli;
 
+import dev.paddock.cli.runner.RunnerCommand;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import picocli.CommandLine;
@@ -14,6 +15,7 @@ import picocli.CommandLine.ScopeType;
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
             CompletionCommand.class,
+            RunnerCommand.class,
             VersionCommand.class,
         })
 public final class Paddock {

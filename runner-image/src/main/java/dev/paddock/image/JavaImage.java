@@ -1,0 +1,110 @@
+package dev.paddock.image;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.paddock.core.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.zip.ZipFile;
+
+/** An image of a Java program: a small runtime, the system libraries under it, the program at /app, and no shell. */
+public final class JavaImage {
+    private static final Path JAVA = Path.of("/opt/java");
+    private static final Path APP = Path.of("/app");
+    private static final List<String> OPTIONS = List.of(
+            "-XX:+UseSerialGC",
+            "-XX:MaxRAMPercentage=50",
+            "-XX:+ExitOnOutOfMemoryError",
+            "--enable-native-access=ALL-UNNAMED",
+            "--sun-misc-unsafe-memory-access=allow");
+
+    private JavaImage() {}
+
+    /** {@code launch} is what follows java's options. Answers with {@code REPOSITORY@sha256:…}. */
+    public static String push(Path app, List<String> launch, String reference, Registries registries)
+            throws IOException {
+        try (var repository = Repository.target(reference, registries);
+                var scratch = new Scratch()) {
+            return repository.push(build(app, launch, scratch));
+        }
+    }
+
+    static Image build(Path app, List<String> launch, Scratch scratch) throws IOException {
+        Platform platform = Platform.ofThisMachine();
+        Path cache = JavaRuntime.cached();
+        Tree tree = Tree.ofThisMachine();
+        tree.mount(JAVA, new DiskFolder(cache.resolve("java"), false));
+        tree.mount(APP, new DiskFolder(app.toRealPath(), true));
+        var program = new Closure(tree, platform);
+        program.read(APP);
+
+        // Dependencies change seldom, so they get a layer of their own, which the registry then has already.
+        var isDependency = Closure.matcher(APP + "/lib/**.jar");
+        Map<Boolean, Map<Path, Node>> parts = program.nodes().entrySet().stream()
+                .collect(Collectors.partitioningBy(
+                        node -> isDependency.matches(node.getKey())
+                                && !node.getKey().toString().contains("paddock"),
+                        Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+        var layers = new ArrayList<Layer>();
+        layers.add(Layer.compressed(system(tree, platform, program.nodes(), scratch), cache));
+        for (boolean dependencies : List.of(true, false)) {
+            layers.add(Layer.stored(parts.getOrDefault(dependencies, Map.of()), scratch.folder()));
+        }
+
+        ObjectNode settings = Json.object().put("WorkingDir", APP.toString());
+        var entrypoint = settings.putArray("Entrypoint").add(JAVA + "/bin/java");
+        OPTIONS.forEach(entrypoint::add);
+        launch.forEach(entrypoint::add);
+        settings.putArray("Env").add("PATH=" + JAVA + "/bin").add("LANG=C.UTF-8");
+        return Image.of(platform, layers, settings, scratch);
+    }
+
+    private static Map<Path, Node> system(Tree tree, Platform platform, Map<Path, Node> program, Scratch scratch)
+            throws IOException {
+        var closure = new Closure(tree, platform);
+        // Screens and sound, and CDS archives for heaps past 32 GiB or for compact headers.
+        closure.exclude("lib{awt_xawt,jawt,splashscreen,jsound,fontmanager,freetype}.so");
+        closure.exclude("classes_*.jsa");
+        closure.execute(JAVA.resolve("bin/java"));
+        closure.read(JAVA);
+        // Before glibc 2.34, names were resolved by modules.
+        closure.optionalLibrary("libnss_files.so.2");
+        closure.optionalLibrary("libnss_dns.so.2");
+        for (var node : program.entrySet()) {
+            if (node.getValue() instanceof Node.File jar
+                    && node.getKey().toString().matches(".*sqlite-jdbc.*\\.jar")) {
+                addSqlite(closure, jar.content(), platform, scratch);
+            }
+        }
+        SystemData.complete(closure);
+        var nodes = new TreeMap<>(closure.nodes());
+        nodes.put(Path.of("/etc/nsswitch.conf"), scratch.file("passwd: files\nhosts: files dns\n".getBytes(UTF_8)));
+        nodes.put(
+                Path.of("/etc/passwd"),
+                scratch.file("paddock:x:%d:%<d::/tmp:/nonexistent\n"
+                        .formatted(Image.USER)
+                        .getBytes(UTF_8)));
+        nodes.put(Path.of("/tmp"), Node.FOLDER);
+        nodes.put(Path.of("/data"), Node.FOLDER);
+        return nodes;
+    }
+
+    private static void addSqlite(Closure closure, Path jar, Platform platform, Scratch scratch) throws IOException {
+        try (var zip = new ZipFile(jar.toFile())) {
+            var entry = zip.getEntry("org/sqlite/native/Linux/" + platform.processor() + "/libsqlitejdbc.so");
+            if (entry != null) {
+                Path library = scratch.newPath();
+                Files.copy(zip.getInputStream(entry), library);
+                Path name = APP.resolve(entry.getName());
+                Elf.read(library, name).ifPresent(elf -> closure.loads(name, elf));
+            }
+        }
+    }
+}

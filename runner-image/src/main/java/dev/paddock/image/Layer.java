@@ -1,0 +1,109 @@
+package dev.paddock.image;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.paddock.core.Digest;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.security.DigestOutputStream;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.zip.Deflater;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import org.apache.commons.compress.archivers.tar.TarConstants;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorOutputStream;
+import org.apache.commons.compress.compressors.gzip.GzipParameters;
+
+/**
+ * A gzipped tar archive, and the hash of the tar inside. Its bytes depend on names and contents alone: entries are
+ * sorted, root owns them, anyone may read them, and all have one time.
+ */
+record Layer(Blob blob, Digest diffId) {
+    static final String MEDIA_TYPE = "application/vnd.oci.image.layer.v1.tar+gzip";
+
+    /** Some tools take a time of 0 for no time at all. */
+    private static final long TIME_MS = 1000;
+
+    /** A layer that {@code folder} holds already is not compressed again. */
+    static Layer compressed(Map<Path, Node> nodes, Path folder) throws IOException {
+        return write(nodes, folder, Deflater.BEST_SPEED);
+    }
+
+    /** For jars, which are compressed already. */
+    static Layer stored(Map<Path, Node> nodes, Path folder) throws IOException {
+        return write(nodes, folder, Deflater.NO_COMPRESSION);
+    }
+
+    /** The hash of the tar archive, which doesn't depend on the compressor. */
+    static Digest diffId(Map<Path, Node> nodes) throws IOException {
+        var hasher = Digest.hasher();
+        tar(nodes, new DigestOutputStream(OutputStream.nullOutputStream(), hasher));
+        return Digest.of(hasher);
+    }
+
+    private static Layer write(Map<Path, Node> nodes, Path folder, int level) throws IOException {
+        Digest diffId = diffId(nodes);
+        Path file = folder.resolve(diffId.hex() + ".tar.gz");
+        if (!Files.exists(file)) {
+            Path partial = Files.createTempFile(folder, "layer", ".partial");
+            var gzip = new GzipParameters();
+            gzip.setCompressionLevel(level);
+            gzip.setBufferSize(1 << 16);
+            tar(nodes, new GzipCompressorOutputStream(Files.newOutputStream(partial), gzip));
+            Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+        }
+        return new Layer(Blob.of(file), diffId);
+    }
+
+    /** Writes the nodes, and the folders above them, and closes {@code out}. */
+    static void tar(Map<Path, Node> nodes, OutputStream out) throws IOException {
+        var sorted = new TreeMap<>(nodes);
+        for (Path path : nodes.keySet()) {
+            for (Path folder = path.getParent(); folder != null; folder = folder.getParent()) {
+                sorted.putIfAbsent(folder, Node.FOLDER);
+            }
+        }
+        sorted.remove(Tree.ROOT);
+        try (var tar = new TarArchiveOutputStream(new BufferedOutputStream(out, 1 << 16), UTF_8.name())) {
+            tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
+            tar.setBigNumberMode(TarArchiveOutputStream.BIGNUMBER_POSIX);
+            for (var node : sorted.entrySet()) {
+                tar.putArchiveEntry(entry(Tree.ROOT.relativize(node.getKey()).toString(), node.getValue()));
+                if (node.getValue() instanceof Node.File file) {
+                    Files.copy(file.content(), tar);
+                }
+                tar.closeArchiveEntry();
+            }
+        }
+    }
+
+    private static TarArchiveEntry entry(String name, Node node) throws IOException {
+        if (("/" + name).contains("/" + BaseFiles.WHITEOUT)) {
+            throw Problem.of("/%s has a name that marks a deleted file in an image; rename it", name);
+        }
+        TarArchiveEntry entry;
+        switch (node) {
+            case Node.File(Path content, boolean executable) -> {
+                entry = new TarArchiveEntry(name, TarConstants.LF_NORMAL);
+                entry.setSize(Files.size(content));
+                entry.setMode(executable ? 0755 : 0644);
+            }
+            case Node.Link(Path target) -> {
+                entry = new TarArchiveEntry(name, TarConstants.LF_SYMLINK);
+                entry.setLinkName(target.toString());
+                entry.setMode(0777);
+            }
+            case Node.Folder _ -> {
+                entry = new TarArchiveEntry(name + "/", TarConstants.LF_DIR);
+                entry.setMode(0755);
+            }
+        }
+        entry.setModTime(TIME_MS);
+        return entry;
+    }
+}

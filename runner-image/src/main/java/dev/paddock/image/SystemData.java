@@ -1,0 +1,39 @@
+package dev.paddock.image;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** What common libraries open at run time, which no ELF header tells. */
+final class SystemData {
+    /** Where OpenSSL and curl keep their settings and CA certificates: in a prefix, on Debian, Alpine and Fedora. */
+    private static final List<String> TLS_IN_PREFIX = List.of("ssl/openssl.cnf", "ssl/cert.pem", "ssl/cacert.pem");
+
+    private static final List<String> TLS_OF_SYSTEM = List.of(
+            "/usr/lib/ssl/openssl.cnf",
+            "/usr/lib/ssl/cert.pem",
+            "/etc/ssl/openssl.cnf",
+            "/etc/ssl/cert.pem",
+            "/etc/ssl/certs/ca-certificates.crt",
+            "/etc/pki/tls/openssl.cnf",
+            "/etc/pki/tls/cert.pem",
+            "/etc/crypto-policies/back-ends/opensslcnf.config");
+
+    private SystemData() {}
+
+    /** Links the closure, and adds the data of its libraries. */
+    static void complete(Closure closure) throws IOException {
+        closure.link();
+        for (Path library : closure.linked()) {
+            String name = String.valueOf(library.getFileName());
+            if (name.matches("libc(\\.so\\.6|-2\\..*\\.so)")) {
+                closure.read(Path.of("/usr/lib/locale/C.utf8"));
+                closure.read(Path.of("/usr/lib/locale/C.UTF-8"));
+            } else if (name.matches("lib(crypto|gnutls)\\.so.*")) {
+                for (String file : library.startsWith(CondaPrefix.MOUNT) ? TLS_IN_PREFIX : TLS_OF_SYSTEM) {
+                    closure.read(CondaPrefix.MOUNT.resolve(file));
+                }
+            }
+        }
+    }
+}
