@@ -17,4 +17,20 @@ pub fn build(b: *std.Build) void {
     }) });
     shell.root_module.addOptions("build", options);
     b.installArtifact(shell);
+
+    const tests = b.addTest(.{ .root_module = b.createModule(.{
+        .root_source_file = b.path("src/main.zig"),
+        .target = target,
+        .optimize = optimize orelse .Debug,
+    }) });
+    tests.root_module.addAnonymousImport("node_profile", .{ .root_source_file = b.path("../policies/seccomp/paddock-runner.json") });
+    b.step("test", "Run the unit and property tests and a short round of the fuzzer").dependOn(&b.addRunArtifact(tests).step);
+
+    const fuzz = b.addRunArtifact(b.addExecutable(.{ .name = "fuzz", .root_module = b.createModule(.{
+        .root_source_file = b.path("src/fuzz.zig"),
+        .target = target,
+        .optimize = optimize orelse .ReleaseSafe,
+    }) }));
+    fuzz.addArgs(b.args orelse &.{});
+    b.step("fuzz", "Fuzz the parsers: zig build fuzz -- SECONDS [SEED]").dependOn(&fuzz.step);
 }

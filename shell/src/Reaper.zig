@@ -79,9 +79,9 @@ pub fn main(command: Command, control: sys.Fd) noreturn {
 
 fn supervise(reaper: *Reaper) sys.Error!Ending {
     const command = &reaper.command;
-    // Out of the shell's session and deaf to signals, it outlives a Ctrl-C for long enough to clean up.
+    // Out of the shell's group and deaf to signals, it outlives a Ctrl-C for long enough to clean up.
     try sys.do(.rt_sigprocmask, .{ linux.SIG.SETMASK, &@as(u64, std.math.maxInt(u64)), null, 8 });
-    try sys.do(.setsid, .{});
+    try sys.do(.setpgid, .{ 0, 0 });
     try tree.becomeSubreaper();
     try reaper.closeShellDescriptors();
     const deaths = try sys.handle(.signalfd4, .{ -1, &@as(u64, 1 << (linux.SIG.CHLD - 1)), 8, sys.cloexec });
@@ -99,6 +99,7 @@ fn supervise(reaper: *Reaper) sys.Error!Ending {
         for (0..2) |stream| if (fds[stream].revents != 0) if (reaper.spool(stream)) |ending| return ending;
         if (fds[2].revents != 0) reaper.feed();
         if (fds[3].revents & linux.POLL.IN != 0) broker.answer(reaper.listener.?, command.sandbox.writable);
+        if (fds[3].revents & linux.POLL.HUP != 0) reaper.listener = null;
         if (fds[4].revents != 0) {
             _ = try sys.read(deaths, buffer[0..@sizeOf(linux.signalfd_siginfo)]);
             // What the first process leaves behind shows whether it met the limit.

@@ -231,7 +231,7 @@ fn serve(runner: *Runner, text: []const u8, report: *Report, setup: *Result) Res
         .workspace = &runner.workspace.?,
         .mode = .@"read-only",
     };
-    try Sandbox.prove(plan, setup);
+    try Sandbox.establish(plan, setup);
     runner.served = .{ .manifest = manifest, .plan = plan };
 }
 

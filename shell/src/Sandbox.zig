@@ -24,6 +24,10 @@ pub const Plan = struct {
     mode: Manifest.FileMode,
     /// The shell's loopback port, for a child with network.
     proxy_port: ?u16 = null,
+
+    fn filterOptions(plan: Plan) seccomp.Options {
+        return .{ .abi = plan.abi, .network = plan.proxy_port != null, .shared_machine = !plan.in_pod and plan.mode != .@"danger-full-access" };
+    }
 };
 
 /// What ordinary programs expect, where it exists. Nothing else of /proc is readable: it tells of other processes.
@@ -69,12 +73,10 @@ pub fn prepare(plan: Plan, result: *Result) Result.Error!Sandbox {
         try ruleset.allow(folder, ".", .write);
         try writable.append(result.arena, try std.fs.path.join(result.arena, &.{ plan.workspace.path, name }));
     }
-    const dangerous = plan.mode == .@"danger-full-access";
-    if (dangerous) try if (plan.in_pod) allowAllButToken(ruleset) else ruleset.allow(sys.cwd, "/", .everything);
+    if (plan.mode == .@"danger-full-access") try if (plan.in_pod) allowAllButToken(ruleset) else ruleset.allow(sys.cwd, "/", .everything);
     if (plan.proxy_port) |port| try ruleset.allowPort(port);
 
-    const filter = seccomp.build(.{ .abi = plan.abi, .network = plan.proxy_port != null, .shared_machine = !plan.in_pod and !dangerous });
-    return .{ .ruleset = ruleset, .filter = filter, .writable = writable.items };
+    return .{ .ruleset = ruleset, .filter = seccomp.child(plan.filterOptions()), .writable = writable.items };
 }
 
 pub fn close(sandbox: *const Sandbox) void {
@@ -98,17 +100,29 @@ fn allowAllButToken(ruleset: landlock.Ruleset) sys.Error!void {
 
 /// Confines the calling process for good, in the order that the kernel needs. Returns the broker's descriptor, if any.
 pub fn enter(sandbox: *const Sandbox) sys.Error!?sys.Fd {
+    std.debug.assert(shell_confined);
     // With no capability left and no new privileges, exec gives none back, even to root.
     const version_3 = 0x20080522;
     try sys.do(.capset, .{ &[2]u32{ version_3, 0 }, &@as([6]u32, @splat(0)) });
-    try sys.do(.prctl, .{ @intFromEnum(linux.PR.SET_NO_NEW_PRIVS), 1 });
     try sandbox.ruleset.enforce();
     return sandbox.filter.install();
 }
 
-/// Shows that each layer works here, by having a confined process try what the layer must stop.
-pub fn prove(plan: Plan, result: *Result) Result.Error!void {
+var shell_confined = false;
+
+/// The part that every child inherits.
+fn confineShell(plan: Plan) sys.Error!void {
+    if (shell_confined) return;
+    try sys.do(.prctl, .{ @intFromEnum(linux.PR.SET_NO_NEW_PRIVS), 1 });
+    _ = try seccomp.common(plan.filterOptions()).install();
+    shell_confined = true;
+}
+
+/// Must come before any child. Confines the shell itself, then shows that each layer works here by having a confined
+/// process try what the layer must stop.
+pub fn establish(plan: Plan, result: *Result) Result.Error!void {
     if (!tree.visible()) return result.refuse(.sandbox_unavailable, "/proc doesn't list a process's children (CONFIG_PROC_CHILDREN), so they couldn't all be ended", .{});
+    confineShell(plan) catch return result.refuse(.sandbox_unavailable, "the kernel refused a seccomp filter: E{s}", .{sys.errnoName()});
     var strictest = plan;
     strictest.mode = .@"read-only";
     const sandbox = try prepare(strictest, result);

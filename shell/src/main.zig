@@ -123,3 +123,12 @@ fn log(comptime _: std.log.Level, comptime _: @Type(.enum_literal), comptime for
     buffer[line.end] = '\n';
     std.fs.File.stderr().writeAll(buffer[0 .. line.end + 1]) catch {};
 }
+
+test {
+    _ = @import("fuzz.zig");
+    _ = @import("path.zig");
+    _ = @import("seccomp.zig");
+    _ = @import("Limits.zig");
+    _ = @import("Manifest.zig");
+    _ = @import("Refresh.zig");
+}

@@ -51,7 +51,7 @@ test "paths as people write them" {
 }
 
 test "a normal path names what the given one names, inside the workspace" {
-    var random: std.Random.DefaultPrng = .init(std.testing.random_seed);
+    var random: std.Random.DefaultPrng = .init(1);
     const pieces = [_][]const u8{ "/", "/", "//", ".", "..", "workspace", "/workspace/", "outputs", "a", "é", " ", "\\" };
     var accepted: usize = 0;
     for (0..20_000) |_| {

@@ -1,5 +1,5 @@
-//! A child's system call filter. The rules of `build` are tried in order; a call that none of them decides is allowed
-//! if `allowed` lists it, and otherwise fails with ENOSYS, as on a kernel that lacks it.
+//! The two system call filters that a child runs under. A call that `known` doesn't list fails with ENOSYS, as on a
+//! kernel that lacks it. For the others each filter's rules are tried in order, and a call that none decides is allowed.
 const builtin = @import("builtin");
 const std = @import("std");
 const linux = std.os.linux;
@@ -8,10 +8,11 @@ const landlock = @import("landlock.zig");
 
 /// Left out on purpose: io_uring, tracing and other processes' memory, mounts and namespaces, BPF, keys, System V and
 /// POSIX queues, inotify (it tells of files that can't be read), and clone3 and openat2, whose flags a filter can't see.
-pub const allowed =
+const known =
     // Descriptors
     \\read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek close close_range dup dup2 dup3 fcntl
     \\pipe pipe2 sendfile splice tee copy_file_range flock fsync fdatasync sync_file_range ftruncate fadvise64 readahead
+    \\ioctl fallocate memfd_create setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr
     \\poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
     \\eventfd eventfd2 signalfd signalfd4 timerfd_create timerfd_settime timerfd_gettime
     // Files
@@ -35,22 +36,27 @@ pub const allowed =
     \\kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo pidfd_send_signal pause alarm getitimer setitimer nanosleep
     \\clock_nanosleep clock_gettime clock_getres gettimeofday time times timer_create timer_settime timer_gettime
     \\timer_getoverrun timer_delete uname sysinfo getrandom
-    // Sockets, once made
-    \\bind listen accept accept4 connect shutdown getsockname getpeername getsockopt setsockopt
+    // Sockets
+    \\socket socketpair bind listen accept accept4 connect shutdown getsockname getpeername getsockopt setsockopt
     \\sendto sendmsg sendmmsg recvfrom recvmsg recvmmsg
 ;
+
+/// Known to the shell, and to no child.
+const shell_only = "openat2 process_vm_readv pidfd_getfd";
 
 pub const Options = struct {
     abi: u32,
     /// The child may make TCP sockets.
-    network: bool,
+    network: bool = false,
     /// Files and sockets of other programs are in sight, which in a pod they are not.
     shared_machine: bool,
 };
 
-pub fn build(options: Options) Filter {
+/// What the shell can live under as well. It installs this once, and every child inherits it.
+pub fn common(options: Options) Filter {
     var filter: Filter = .{};
     filter.checkArchitecture();
+    filter.checkKnown();
 
     // No namespace of its own, in which it would have capabilities.
     const clone = linux.CLONE;
@@ -63,23 +69,19 @@ pub fn build(options: Options) Filter {
     filter.rule("setpriority", &.{.isNot(0, 0)}, refuse(.PERM)); // PRIO_PROCESS
     filter.rule("ioprio_set", &.{.isNot(0, 1)}, refuse(.PERM)); // IOPRIO_WHO_PROCESS
 
-    // No hiding from the reaper, and no answering in its place.
+    // No hiding open files from the reaper.
     filter.rule("prctl", &.{ .is(0, @intFromEnum(linux.PR.SET_DUMPABLE)), .is(1, 0) }, refuse(.PERM));
-    filter.rule("seccomp", &.{.anyOf(1, linux.SECCOMP.FILTER_FLAG.NEW_LISTENER)}, refuse(.PERM));
 
     // Landlock doesn't see a memfd, so there is only the kind that can never be executed.
-    filter.rule("memfd_create", &.{.anyOf(1, 8)}, allow); // MFD_NOEXEC_SEAL
+    filter.rule("memfd_create", &.{.masked(1, 8, 0)}, refuse(.NOSYS)); // MFD_NOEXEC_SEAL
 
-    // fallocate takes gigabytes between two looks at the disk; libc falls back on writing. Attributes change files
-    // that are only open for reading, as do most ioctls but for the terminal group, which has FIONREAD and FIOCLEX.
+    // fallocate takes gigabytes between two looks at the disk, and libc falls back on writing. An attribute or a lease
+    // can be put on a file that is only open for reading.
     filter.rule("fallocate setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr", &.{}, refuse(.OPNOTSUPP));
-    filter.rule("ioctl", &.{ .masked(1, 0xff00, 'T' << 8), .isNot(1, linux.T.IOCSTI) }, allow);
-    filter.rule("ioctl", &.{}, refuse(.NOTTY));
-    filter.rule("fcntl", &.{.is(1, 1024)}, refuse(.PERM)); // F_SETLEASE stalls whoever else opens the file
+    filter.rule("fcntl", &.{.is(1, 1024)}, refuse(.PERM)); // F_SETLEASE
 
-    filter.rule("kill", &.{.is(0, std.math.maxInt(u32))}, refuse(.PERM));
+    filter.rule("kill", &.{.is(0, std.math.maxInt(u32))}, refuse(.PERM)); // -1, every process
     if (options.abi < landlock.abi_signals) {
-        filter.rule("kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo", &.{.isNot(0, 0)}, ask);
         filter.rule("pidfd_send_signal", &.{}, refuse(.NOSYS));
         filter.rule("fcntl", &.{.is(1, linux.F.SETOWN)}, refuse(.PERM));
         filter.rule("fcntl", &.{.is(1, linux.F.SETOWN_EX)}, refuse(.PERM));
@@ -96,16 +98,34 @@ pub fn build(options: Options) Filter {
     }
 
     if (options.shared_machine) {
-        // Landlock doesn't govern modes, times or owners. In a pod, read-only mounts do.
-        filter.rule("chmod fchmod fchmodat fchmodat2 utimensat", &.{}, ask);
+        // No file changes hands, and none is left behind that would run as its owner.
         filter.rule("chown fchown lchown fchownat", &.{}, refuse(.PERM));
-        const creates = flags(.{ .CREAT = true, .TMPFILE = true });
+        const creates = flags(.{ .CREAT = true, .TMPFILE = true }) & ~flags(.{ .DIRECTORY = true });
         const set_id = linux.S.ISUID | linux.S.ISGID;
         filter.rule("open", &.{ .anyOf(1, creates), .anyOf(2, set_id) }, refuse(.PERM));
         filter.rule("openat", &.{ .anyOf(2, creates), .anyOf(3, set_id) }, refuse(.PERM));
         filter.rule("creat mknod", &.{.anyOf(1, set_id)}, refuse(.PERM));
         filter.rule("mknodat", &.{.anyOf(2, set_id)}, refuse(.PERM));
     }
+    filter.finish();
+    return filter;
+}
+
+/// The rest, on top of `common`. It is kept short, since the kernel compiles it for every operation.
+pub fn child(options: Options) Filter {
+    var filter: Filter = .{};
+    filter.emit(&.{Filter.load_number});
+    filter.rule(shell_only, &.{}, refuse(.NOSYS));
+
+    // No answering in the broker's place.
+    filter.rule("seccomp", &.{.anyOf(1, linux.SECCOMP.FILTER_FLAG.NEW_LISTENER)}, refuse(.PERM));
+    if (options.abi < landlock.abi_signals) filter.rule("kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo", &.{.isNot(0, 0)}, ask);
+    // Landlock doesn't govern modes and times. In a pod, read-only mounts do.
+    if (options.shared_machine) filter.rule("chmod fchmod fchmodat fchmodat2 utimensat", &.{}, ask);
+
+    // Many ioctls change a file that is only open for reading. The terminal group, with FIONREAD and FIOCLEX, doesn't.
+    filter.rule("ioctl", &.{ .masked(1, 0xff00, 'T' << 8), .isNot(1, linux.T.IOCSTI) }, allow);
+    filter.rule("ioctl", &.{}, refuse(.NOTTY));
 
     const type_mask = 0xf;
     if (options.shared_machine and options.abi < landlock.abi_unix_paths) {
@@ -125,8 +145,7 @@ pub fn build(options: Options) Filter {
         filter.rule("listen", &.{}, refuse(.ACCES));
     }
     filter.rule("socket socketpair", &.{}, refuse(.ACCES));
-
-    filter.allowList();
+    filter.finish();
     return filter;
 }
 
@@ -182,7 +201,7 @@ fn numbers(comptime names: []const u8) []const u32 {
 
 /// A classic BPF program. Between rules, its accumulator holds the call's number.
 pub const Filter = struct {
-    code: [384]Instruction = undefined,
+    code: [256]Instruction = undefined,
     length: u16 = 0,
     /// Whether some rule needs the broker.
     asks: bool = false,
@@ -192,13 +211,13 @@ pub const Filter = struct {
         load_constant = 0x00,
         load = 0x20,
         @"and" = 0x54,
-        shift_left_by_x = 0x6c,
+        shift_right_by_x = 0x7c,
+        jump = 0x05,
         shift_right = 0x74,
         jump_if_equal = 0x15,
         jump_if_any = 0x45,
         @"return" = 0x06,
         a_to_x = 0x07,
-        x_to_a = 0x87,
     };
     const load_number: Instruction = .{ .op = .load, .k = @offsetOf(linux.SECCOMP.data, "nr") };
     const audit_arch = switch (builtin.cpu.arch) {
@@ -245,23 +264,29 @@ pub const Filter = struct {
         filter.code[last_call].if_false = @intCast(filter.length - last_call - 1);
     }
 
-    /// `allowed` as a bitmap of 32 calls a word, which is short: the kernel compiles the filter for every operation.
-    fn allowList(filter: *Filter) void {
+    /// `known` as a bitmap of 32 calls a word.
+    fn checkKnown(filter: *Filter) void {
         var words: [15]u32 = @splat(0);
-        for (comptime numbers(allowed)) |number| words[number / 32] |= @as(u32, 1) << @intCast(number % 32);
-        filter.emit(&.{
-            .{ .op = .@"and", .k = 31 }, .{ .op = .a_to_x }, .{ .op = .load_constant, .k = 1 }, .{ .op = .shift_left_by_x },
-            .{ .op = .a_to_x },          load_number,        .{ .op = .shift_right, .k = 5 },
-        });
-        for (words, 0..) |word, i| {
-            const to_end: u8 = @intCast(3 * (words.len - 1 - i));
-            filter.emit(&.{
-                .{ .op = .jump_if_equal, .k = @intCast(i), .if_false = 2 },
-                .{ .op = .x_to_a },
-                .{ .op = .jump_if_any, .k = word, .if_true = to_end + 1, .if_false = to_end },
-            });
+        for (comptime numbers(known ++ " " ++ shell_only)) |number| words[number / 32] |= @as(u32, 1) << @intCast(number % 32);
+        filter.emit(&.{ .{ .op = .@"and", .k = 31 }, .{ .op = .a_to_x }, load_number, .{ .op = .shift_right, .k = 5 } });
+        const first = filter.length;
+        for (0..words.len) |i| filter.emit(&.{.{ .op = .jump_if_equal, .k = @intCast(i) }});
+        const unknown = filter.length;
+        filter.emit(&.{.{ .op = .@"return", .k = refuse(.NOSYS) }});
+        for (words, filter.code[first..unknown], 0..) |word, *jump, i| {
+            jump.if_true = @intCast(filter.length - (first + i) - 1);
+            filter.emit(&.{ .{ .op = .load_constant, .k = word }, .{ .op = .jump, .k = @intCast(2 * (words.len - 1 - i)) } });
         }
-        filter.emit(&.{ .{ .op = .@"return", .k = refuse(.NOSYS) }, .{ .op = .@"return", .k = allow } });
+        filter.emit(&.{
+            .{ .op = .shift_right_by_x },
+            .{ .op = .jump_if_any, .k = 1, .if_true = 1 },
+            .{ .op = .@"return", .k = refuse(.NOSYS) },
+            load_number,
+        });
+    }
+
+    fn finish(filter: *Filter) void {
+        filter.emit(&.{.{ .op = .@"return", .k = allow }});
     }
 
     /// Returns the descriptor on which the broker is asked, if a rule needs it.
@@ -274,3 +299,21 @@ pub const Filter = struct {
         return if (filter.asks) listener else null;
     }
 };
+
+test "the node's profile allows every call that these filters may" {
+    const profile = try std.json.parseFromSlice(
+        struct { syscalls: []const struct { names: []const []const u8 } },
+        std.testing.allocator,
+        @embedFile("node_profile"),
+        .{ .ignore_unknown_fields = true },
+    );
+    defer profile.deinit();
+    var names = std.mem.tokenizeAny(u8, known ++ " openat2", " \n");
+    while (names.next()) |name| {
+        errdefer std.debug.print("{s} is missing\n", .{name});
+        const spelling = if (std.mem.eql(u8, name, "fstatat64")) "newfstatat" else name;
+        for (profile.value.syscalls) |group| {
+            if (@import("Object.zig").contains(group.names, spelling)) break;
+        } else return error.TestUnexpectedResult;
+    }
+}

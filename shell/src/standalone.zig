@@ -69,7 +69,7 @@ fn confine(run: *Run, options: Options, own_shm: bool, setup: *Result) Result.Er
     };
     run.plan.profile.own_shm = own_shm;
     if (run.modes.files == .@"danger-full-access") run.plan.profile.search_path = std.posix.getenv("PATH") orelse "";
-    try Sandbox.prove(run.plan, setup);
+    try Sandbox.establish(run.plan, setup);
     run.sandbox = try .prepare(run.plan, setup);
 }
 
