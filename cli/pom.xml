@@ -59,7 +59,7 @@
               <goal>single</goal>
             </goals>
             <configuration>
-              <descriptors>src/main/dist/assembly.xml</descriptors>
+              <descriptors>src/main/assembly/assembly.xml</descriptors>
               <finalName>paddock</finalName>
               <appendAssemblyId>false</appendAssemblyId>
               <attach>false</attach>
