@@ -1,6 +1,9 @@
 package dev.paddock.cli;
 
+import dev.paddock.cli.manifest.ManifestCommand;
 import dev.paddock.cli.runner.RunnerCommand;
+import dev.paddock.cli.verify.TrustedRootCommand;
+import dev.paddock.cli.verify.VerifyCommand;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import picocli.CommandLine;
@@ -15,7 +18,10 @@ import picocli.CommandLine.ScopeType;
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
             CompletionCommand.class,
+            ManifestCommand.class,
             RunnerCommand.class,
+            TrustedRootCommand.class,
+            VerifyCommand.class,
             VersionCommand.class,
         })
 public final class Paddock {
@@ -41,6 +47,7 @@ public final class Paddock {
                 .setErr(err)
                 .setExpandAtFiles(false)
                 .setUsageHelpWidth(100)
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler(Errors::usage)
                 .setExecutionExceptionHandler(Errors::failure)
                 .execute(args);

@@ -55,7 +55,7 @@ final class JsonSyntax {
             while (parser.nextToken() != JsonToken.END_ARRAY) {
                 items.add(node(parser));
             }
-            return new Sequence(items, start, end(parser));
+            return new Sequence(items, true, start, end(parser));
         }
         String text = parser.getText();
         JsonNode value = parser.hasToken(JsonToken.VALUE_STRING) ? TextNode.valueOf(text) : Scalars.resolve(text);

@@ -42,7 +42,7 @@ public final class ResourceFile {
     }
 
     public static ResourceFile read(Path path) throws IOException {
-        return new ResourceFile(path, InputFile.text(path));
+        return new ResourceFile(path, TextFile.read(path).text());
     }
 
     public Path path() {
@@ -59,13 +59,17 @@ public final class ResourceFile {
         return resources.stream().filter(resource -> resource.is(kind)).toList();
     }
 
-    String text() {
+    public String text() {
         return text;
+    }
+
+    boolean startsAsJson() {
+        return STARTS_AS_JSON.matcher(text).lookingAt();
     }
 
     /** As for kubectl, what starts like JSON and isn't may still be YAML. */
     private List<Syntax> documents() {
-        if (!STARTS_AS_JSON.matcher(text).lookingAt()) {
+        if (!startsAsJson()) {
             return YamlSyntax.documents(text);
         }
         try {

@@ -15,7 +15,8 @@ sealed interface Syntax {
     /** {@code plain} is the text of a scalar that has neither quotes nor a tag. */
     record Scalar(JsonNode value, Optional<String> plain, int start, int end) implements Syntax {}
 
-    record Sequence(List<Syntax> items, int start, int end) implements Syntax {}
+    /** A {@code flow} sequence is written in brackets. */
+    record Sequence(List<Syntax> items, boolean flow, int start, int end) implements Syntax {}
 
     /** A {@code flow} mapping is written in braces. */
     record Mapping(List<Entry> entries, boolean flow, int start, int end) implements Syntax {}

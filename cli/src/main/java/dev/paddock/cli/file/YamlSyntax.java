@@ -25,6 +25,7 @@ import org.yaml.snakeyaml.events.Event;
 import org.yaml.snakeyaml.events.MappingStartEvent;
 import org.yaml.snakeyaml.events.NodeEvent;
 import org.yaml.snakeyaml.events.ScalarEvent;
+import org.yaml.snakeyaml.events.SequenceStartEvent;
 import org.yaml.snakeyaml.parser.Parser;
 import org.yaml.snakeyaml.parser.ParserImpl;
 import org.yaml.snakeyaml.reader.ReaderException;
@@ -79,7 +80,7 @@ final class YamlSyntax {
             case AliasEvent alias -> alias(alias, start);
             case ScalarEvent scalar -> scalar(scalar, start);
             case MappingStartEvent mapping -> mapping(mapping.isFlow(), start, depth);
-            default -> sequence(start, depth);
+            default -> sequence(((SequenceStartEvent) event).isFlow(), start, depth);
         };
         if (event.getAnchor() != null && !(event instanceof AliasEvent)) {
             anchors.put(event.getAnchor(), node);
@@ -95,13 +96,13 @@ final class YamlSyntax {
         return new Alias(target, start, offset(event.getEndMark()));
     }
 
-    private Sequence sequence(int start, int depth) {
+    private Sequence sequence(boolean flow, int start, int depth) {
         var items = new ArrayList<Syntax>();
         while (!parser.checkEvent(Event.ID.SequenceEnd)) {
             items.add(node(depth + 1));
         }
         int end = offset(parser.getEvent().getEndMark());
-        return new Sequence(items, start, end);
+        return new Sequence(items, flow, start, end);
     }
 
     private Mapping mapping(boolean flow, int start, int depth) {

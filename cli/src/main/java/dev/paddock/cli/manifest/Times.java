@@ -1,0 +1,51 @@
+package dev.paddock.cli.manifest;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.paddock.core.manifest.Manifest;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** Decides the times of a manifest that is about to be signed. */
+final class Times {
+    private static final Duration DEFAULT_LIFE = Duration.ofDays(30);
+
+    private Times() {}
+
+    /** The fields to set. Without a life, only those that the manifest leaves out or empty. */
+    static Map<String, String> toSet(JsonNode manifest, Optional<Duration> life, Instant now) {
+        var fields = new LinkedHashMap<String, String>();
+        Optional<Instant> given = createdAt(manifest);
+        Instant createdAt = life.isPresent() ? renewal(given, now) : given.orElse(now.truncatedTo(ChronoUnit.SECONDS));
+        if (life.isPresent() || manifest.path("createdAt").asText().isEmpty()) {
+            fields.put("createdAt", createdAt.toString());
+        }
+        if (life.isPresent() || manifest.path("expiresAt").asText().isEmpty()) {
+            fields.put("expiresAt", createdAt.plus(life.orElse(DEFAULT_LIFE)).toString());
+        }
+        return fields;
+    }
+
+    /**
+     * The operator refuses a manifest created before one that it has accepted. So a renewal is never earlier than what
+     * it renews, and within one second it takes milliseconds to be later.
+     */
+    private static Instant renewal(Optional<Instant> previous, Instant now) {
+        Instant floor = previous.orElse(Instant.MIN);
+        Instant second = now.truncatedTo(ChronoUnit.SECONDS);
+        Instant millisecond = now.truncatedTo(ChronoUnit.MILLIS);
+        return second.isAfter(floor) ? second : millisecond.isAfter(floor) ? millisecond : floor;
+    }
+
+    private static Optional<Instant> createdAt(JsonNode manifest) {
+        try {
+            return Optional.of(Manifest.instant(manifest.path("createdAt").asText()));
+        } catch (IllegalArgumentException _) {
+            // A placeholder is replaced when there is a life, and else refused with the rest of the manifest.
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,109 @@
+package dev.paddock.cli.manifest;
+
+import dev.paddock.cli.file.Resource;
+import dev.paddock.cli.file.ResourceFile;
+import dev.paddock.cli.file.TextFile;
+import dev.paddock.core.Refusal;
+import dev.paddock.core.RefusedException;
+import dev.paddock.core.manifest.Gate;
+import dev.paddock.core.manifest.Manifest;
+import dev.paddock.core.signature.Signer;
+import dev.paddock.core.signature.Signers;
+import dev.paddock.core.signature.Verdict;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "verify", description = "Check, offline, that the operator would start runs on these RunnerManifests.")
+final class VerifyCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "FILE|DIR", arity = "1..*", description = "YAML or JSON files, or folders of them.")
+    List<Path> paths;
+
+    @Option(names = "--key", paramLabel = "FILE", description = "Trust this public key, in place of an Org's signers.")
+    @Nullable
+    Path key;
+
+    @Option(
+            names = "--org-file",
+            paramLabel = "FILE",
+            description = "Judge by the Org in this file. Without it or --key, by one in the manifests' own files.")
+    @Nullable
+    Path orgFile;
+
+    @Option(
+            names = "--valid-for",
+            paramLabel = "TIME",
+            converter = Lifetime.class,
+            description = "Also fail if a manifest stops being usable within this time, like 10d.")
+    Duration margin = Duration.ZERO;
+
+    @Mixin
+    Report report;
+
+    @Override
+    public Integer call() throws IOException {
+        List<ManifestFile> files = ManifestFile.find(paths);
+        Optional<Signers> byKey = byKey();
+        List<Org> orgs = Org.readAll(orgs(files));
+        int code = 0;
+        for (ManifestFile file : files) {
+            for (Resource resource : file.manifests()) {
+                try {
+                    verify(resource, orgs, byKey);
+                } catch (RefusedException e) {
+                    report.refused(resource, e.refusal());
+                    code = 1;
+                }
+            }
+        }
+        return code;
+    }
+
+    private Optional<Signers> byKey() throws IOException {
+        if (key == null) {
+            return Optional.empty();
+        }
+        var signer = new Signer.Key(key.toString(), TextFile.read(key).text());
+        return Optional.of(Signers.of(List.of(signer)));
+    }
+
+    private List<Resource> orgs(List<ManifestFile> files) throws IOException {
+        if (orgFile == null && key != null) {
+            return List.of();
+        }
+        List<Resource> orgs = orgFile != null
+                ? ResourceFile.read(orgFile).resources("Org")
+                : files.stream()
+                        .flatMap(file -> file.content().resources("Org").stream())
+                        .toList();
+        if (orgs.isEmpty()) {
+            throw ManifestFile.invalid(
+                    orgFile != null ? orgFile + " holds no Org" : "say whom to trust, with --key or --org-file");
+        }
+        return orgs;
+    }
+
+    private void verify(Resource resource, List<Org> orgs, Optional<Signers> byKey) {
+        Manifest manifest = Manifest.read(resource.tree().at(ManifestFile.MANIFEST));
+        Org org = orgs.isEmpty() ? Org.asClaimedBy(manifest) : Org.among(orgs, manifest.org());
+        Verdict verdict = ManifestFile.verify(resource, manifest, byKey.orElse(org.signers()));
+        Gate gate = org.gate(resource, manifest, verdict);
+        Instant now = Instant.now();
+        Optional<Refusal> refusal = gate.forNewRuns(Instant.MIN, now)
+                .or(() -> gate.forNewRuns(Instant.MIN, now.plus(margin))
+                        .map(later -> later.reason().because("by the end of --valid-for, " + later.message())));
+        if (refusal.isPresent()) {
+            throw refusal.get().exception();
+        }
+        report.accepted(resource, manifest, Optional.of(((Verdict.Verified) verdict).signer()));
+    }
+}
