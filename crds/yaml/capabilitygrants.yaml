@@ -121,7 +121,7 @@ spec:
             - message: "set spec.decision and spec.decidedBy together; spec.maxUses is for standing grants"
               rule: "has(self.when) || (has(self.decision) == has(self.decidedBy) && !has(self.maxUses))"
             - message: "only spec.decision and spec.decidedBy can be set"
-              rule: "self.?request == oldSelf.?request && self.?when == oldSelf.?when && self.expiresAt == oldSelf.expiresAt && self.?maxUses == oldSelf.?maxUses"
+              rule: "(has(self.request) ? has(oldSelf.request) && self.request == oldSelf.request : !has(oldSelf.request)) && (has(self.when) ? has(oldSelf.when) && self.when == oldSelf.when : !has(oldSelf.when)) && (has(self.expiresAt) ? has(oldSelf.expiresAt) && self.expiresAt == oldSelf.expiresAt : !has(oldSelf.expiresAt)) && (has(self.maxUses) ? has(oldSelf.maxUses) && self.maxUses == oldSelf.maxUses : !has(oldSelf.maxUses))"
             - message: "a grant can't change once it is decided"
               rule: "!has(oldSelf.decidedBy) || self == oldSelf"
             description: "What is asked for."

@@ -315,7 +315,7 @@ spec:
             type: "object"
             x-kubernetes-validations:
             - message: "spec.namespace is immutable"
-              rule: "self.?__namespace__ == oldSelf.?__namespace__"
+              rule: "(has(self.__namespace__) ? has(oldSelf.__namespace__) && self.__namespace__ == oldSelf.__namespace__ : !has(oldSelf.__namespace__))"
             description: "What is asked for."
           status:
             properties:

@@ -47,8 +47,7 @@ public final class CapabilityGrant extends Resource<CapabilityGrant.Spec, Capabi
             value = "has(self.when) || (has(self.decision) == has(self.decidedBy) && !has(self.maxUses))",
             message = "set spec.decision and spec.decidedBy together; spec.maxUses is for standing grants")
     @ValidationRule(
-            value =
-                    "self.?request == oldSelf.?request && self.?when == oldSelf.?when && self.expiresAt == oldSelf.expiresAt && self.?maxUses == oldSelf.?maxUses",
+            value = "unchanged(request) && unchanged(when) && unchanged(expiresAt) && unchanged(maxUses)",
             message = "only spec.decision and spec.decidedBy can be set")
     @ValidationRule(
             value = "!has(oldSelf.decidedBy) || self == oldSelf",

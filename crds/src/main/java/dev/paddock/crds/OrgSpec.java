@@ -17,7 +17,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 @JsonInclude(JsonInclude.Include.NON_NULL)
-@ValidationRule(value = "self.?__namespace__ == oldSelf.?__namespace__", message = "spec.namespace is immutable")
+@ValidationRule(value = "unchanged(__namespace__)", message = "spec.namespace is immutable")
 public record OrgSpec(
         @JsonPropertyDescription(
                 "The Org's namespace; org-<name> if left out. An existing one must carry the label paddock.dev/org=<name>. Immutable.")

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 @JsonInclude(JsonInclude.Include.NON_NULL)
 @ValidationRule(
         value =
-                "self.runnerManifest == oldSelf.runnerManifest && self.?sandboxModes == oldSelf.?sandboxModes && self.?inputs == oldSelf.?inputs && self.?operations == oldSelf.?operations && self.?interactive == oldSelf.?interactive && self.?idleTimeoutMs == oldSelf.?idleTimeoutMs && self.?startTimeoutMs == oldSelf.?startTimeoutMs && self.?idempotencyKey == oldSelf.?idempotencyKey && self.?requestedBy == oldSelf.?requestedBy",
+                "unchanged(runnerManifest) && unchanged(sandboxModes) && unchanged(inputs) && unchanged(operations) && unchanged(interactive) && unchanged(idleTimeoutMs) && unchanged(startTimeoutMs) && unchanged(idempotencyKey) && unchanged(requestedBy)",
         message = "spec is immutable, but for cancel, close and ttlSecondsAfterFinished; create a new run")
 @ValidationRule(
         value = "self.?interactive.orValue(false) || (has(self.operations) && size(self.operations) > 0)",

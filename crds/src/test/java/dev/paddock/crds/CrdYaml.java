@@ -29,6 +29,9 @@ final class CrdYaml {
             "allowedExecutables", Api.NAME,
             "allowedTools", Api.NAME);
     private static final Map<String, String> LIST_KEYS = Map.of("conditions", "type", "signers", "name");
+    /** What unchanged(FIELD) stands for in a rule. The API server finds no bound on the cost of comparing optionals. */
+    private static final String UNCHANGED =
+            "(has(self.$1) ? has(oldSelf.$1) && self.$1 == oldSelf.$1 : !has(oldSelf.$1))";
 
     private CrdYaml() {}
 
@@ -47,7 +50,7 @@ final class CrdYaml {
                 .toList();
         List<JsonNode> inDeclaredOrder = version.path("additionalPrinterColumns")
                 .valueStream()
-                .sorted(Comparator.comparing(
+                .sorted(Comparator.comparingInt(
                         column -> columns.indexOf(column.get("name").asText())))
                 .toList();
         version.putArray("additionalPrinterColumns").addAll(inDeclaredOrder);
@@ -72,6 +75,8 @@ final class CrdYaml {
         if (schema.get("x-kubernetes-validations") instanceof ArrayNode rules) {
             List<JsonNode> distinct = rules.valueStream().distinct().toList();
             rules.removeAll().addAll(distinct);
+            distinct.forEach(rule -> ((ObjectNode) rule)
+                    .put("rule", rule.get("rule").asText().replaceAll("unchanged\\((\\w+)\\)", UNCHANGED)));
         }
         if (ITEM_PATTERNS.containsKey(name)) {
             schema.withObject("/items").put("pattern", ITEM_PATTERNS.get(name));
