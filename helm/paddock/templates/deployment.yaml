@@ -1,0 +1,81 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "paddock.metadata" (list $ "paddock") | nindent 2 }}
+spec:
+  replicas: 1
+  strategy: {type: Recreate}
+  selector:
+    matchLabels:
+      {{- include "paddock.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "paddock.selector" . | nindent 8 }}
+    spec:
+      serviceAccountName: paddock
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: {type: RuntimeDefault}
+        fsGroupChangePolicy: OnRootMismatch
+        {{- with .Values.userId }}
+        runAsUser: {{ int64 . }}
+        runAsGroup: {{ int64 . }}
+        fsGroup: {{ int64 . }}
+        {{- end }}
+      {{- with .Values.image.pullSecrets }}
+      imagePullSecrets:
+        {{- range . }}
+        - name: {{ quote . }}
+        {{- end }}
+      {{- end }}
+      {{- with .Values.nodeSelector }}
+      nodeSelector: {{ toJson . }}
+      {{- end }}
+      {{- with .Values.tolerations }}
+      tolerations: {{ toJson . }}
+      {{- end }}
+      containers:
+        - name: operator
+          {{- $repository := required "set image.repository to where you pushed the operator's image" .Values.image.repository }}
+          {{- with .Values.image.digest }}
+          image: {{ printf "%s@%s" $repository . | quote }}
+          {{- else }}
+          image: {{ printf "%s:%s" $repository .Chart.AppVersion | quote }}
+          {{- end }}
+          env:
+            - {name: PADDOCK_NAMESPACE, value: {{ quote .Release.Namespace }}}
+            - {name: PADDOCK_KEY_LIFETIME, value: {{ quote .Values.keys.lifetime }}}
+            - {name: PADDOCK_KEY_GENERATION, value: {{ quote .Values.keys.generation }}}
+            {{- with .Values.api.hosts }}
+            - {name: PADDOCK_API_HOSTS, value: {{ join "," . | quote }}}
+            {{- end }}
+          ports:
+            - {name: runner, containerPort: 7443}
+            - {name: canary, containerPort: 7444}
+            - {name: api, containerPort: 8443}
+            - {name: management, containerPort: 9000}
+          startupProbe:
+            httpGet: {path: /q/health/ready, port: management}
+            periodSeconds: 1
+            failureThreshold: 600
+          readinessProbe:
+            httpGet: {path: /q/health/ready, port: management}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          livenessProbe:
+            httpGet: {path: /q/health/live, port: management}
+            timeoutSeconds: 10
+          resources: {{ toJson .Values.resources }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - {name: data, mountPath: /data}
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - {name: data, persistentVolumeClaim: {claimName: paddock-data}}
+        - {name: tmp, emptyDir: {}}

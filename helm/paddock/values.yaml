@@ -1,0 +1,44 @@
+image:
+  # Where the operator's image is, such as registry.example.com/paddock/operator. Required.
+  repository: ""
+  # sha256:…, as the push printed it. Without it the tag is the chart's appVersion.
+  digest: ""
+  # Names of Secrets in the release's namespace.
+  pullSecrets: []
+
+# The volume of the ledger and the artifacts. Uninstalling keeps it.
+persistence:
+  # Left out, the cluster's default class. "" means a volume that has no class.
+  # storageClassName: fast
+  # A PersistentVolume to bind to.
+  volumeName: ""
+  size: 20Gi
+
+api:
+  # Names and addresses for the API's certificate, besides the Service's own.
+  hosts: []
+  service:
+    type: ClusterIP
+    # nodePort: 30443
+
+# Revoked for every Org. A change takes effect without a restart.
+revoked:
+  manifestHashes: []
+  runnerHashes: []
+
+# The gateway's CA and the key that signs capabilities.
+keys:
+  # Change this to rotate them now.
+  generation: 1
+  # They rotate by themselves after this long.
+  lifetime: 30d
+
+resources:
+  requests: {cpu: 100m, memory: 512Mi}
+  limits: {memory: 512Mi}
+
+# The operator's user and group, which also owns the volume. null lets the cluster choose, as OpenShift must.
+userId: 65532
+
+nodeSelector: {}
+tolerations: []
