@@ -226,6 +226,9 @@ spec:
                           description: "Allow, RequireApproval or Deny."
                           pattern: "^(Allow|RequireApproval|Deny)$"
                           type: "string"
+                        message:
+                          description: "Shown with the denial or the grant."
+                          type: "string"
                         name:
                           description: "The name that a denial or a grant shows."
                           pattern: "^[A-Za-z0-9][A-Za-z0-9._+-]{0,127}$"
@@ -238,7 +241,242 @@ spec:
                       - "name"
                       - "when"
                       type: "object"
-                    maxItems: 1000
+                    maxItems: 500
+                    type: "array"
+                  tools:
+                    description: "The APIs that agents may call through the gateway, which adds their credentials."
+                    items:
+                      properties:
+                        allowedHeaders:
+                          description: "Headers that a caller may set, besides the usual ones such as Accept and Content-Type."
+                          items:
+                            type: "string"
+                          type: "array"
+                        caBundle:
+                          description: "CA certificates in PEM form, if the server's is not public."
+                          type: "string"
+                        credential:
+                          description: "How the gateway proves itself to the server."
+                          properties:
+                            basic:
+                              description: "Sends a user name and the secret as Authorization: Basic."
+                              properties:
+                                secretKeyRef:
+                                  description: "The password."
+                                  properties:
+                                    key:
+                                      description: "The key within it."
+                                      pattern: "^[-._a-zA-Z0-9]{1,253}$"
+                                      type: "string"
+                                    name:
+                                      description: "The object's name."
+                                      pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                                      type: "string"
+                                  required:
+                                  - "key"
+                                  - "name"
+                                  type: "object"
+                                username:
+                                  description: "The user name."
+                                  type: "string"
+                              required:
+                              - "secretKeyRef"
+                              - "username"
+                              type: "object"
+                            bearer:
+                              description: "Sends the secret as Authorization: Bearer."
+                              properties:
+                                secretKeyRef:
+                                  description: "The token."
+                                  properties:
+                                    key:
+                                      description: "The key within it."
+                                      pattern: "^[-._a-zA-Z0-9]{1,253}$"
+                                      type: "string"
+                                    name:
+                                      description: "The object's name."
+                                      pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                                      type: "string"
+                                  required:
+                                  - "key"
+                                  - "name"
+                                  type: "object"
+                              required:
+                              - "secretKeyRef"
+                              type: "object"
+                            header:
+                              description: "Sends the secret in a header of your choice."
+                              properties:
+                                name:
+                                  description: "The header's name."
+                                  type: "string"
+                                prefix:
+                                  description: "Text before the secret."
+                                  type: "string"
+                                secretKeyRef:
+                                  description: "The secret."
+                                  properties:
+                                    key:
+                                      description: "The key within it."
+                                      pattern: "^[-._a-zA-Z0-9]{1,253}$"
+                                      type: "string"
+                                    name:
+                                      description: "The object's name."
+                                      pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                                      type: "string"
+                                  required:
+                                  - "key"
+                                  - "name"
+                                  type: "object"
+                              required:
+                              - "name"
+                              - "secretKeyRef"
+                              type: "object"
+                            hmac:
+                              description: "Signs each request with HMAC-SHA256."
+                              properties:
+                                base64:
+                                  description: "Whether the signature is base64, and not hexadecimal."
+                                  type: "boolean"
+                                header:
+                                  description: "The header for the signature. X-Signature if left out."
+                                  type: "string"
+                                message:
+                                  description: "What is signed, with the placeholders {timestamp}, {method}, {target} and {body}. If left out, these four with line feeds between them."
+                                  type: "string"
+                                prefix:
+                                  description: "Text before the signature."
+                                  type: "string"
+                                secretKeyRef:
+                                  description: "The key."
+                                  properties:
+                                    key:
+                                      description: "The key within it."
+                                      pattern: "^[-._a-zA-Z0-9]{1,253}$"
+                                      type: "string"
+                                    name:
+                                      description: "The object's name."
+                                      pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                                      type: "string"
+                                  required:
+                                  - "key"
+                                  - "name"
+                                  type: "object"
+                                timestampHeader:
+                                  description: "The header for the time, in Unix seconds. X-Timestamp if left out."
+                                  type: "string"
+                              required:
+                              - "secretKeyRef"
+                              type: "object"
+                            oauth2:
+                              description: "Fetches OAuth 2 access tokens, and sends them as Authorization: Bearer."
+                              properties:
+                                clientId:
+                                  description: "The client's id."
+                                  type: "string"
+                                refreshToken:
+                                  description: "The first refresh token; the operator keeps its successors. If left out, the grant is client credentials."
+                                  properties:
+                                    secretKeyRef:
+                                      description: "The token."
+                                      properties:
+                                        key:
+                                          description: "The key within it."
+                                          pattern: "^[-._a-zA-Z0-9]{1,253}$"
+                                          type: "string"
+                                        name:
+                                          description: "The object's name."
+                                          pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                                          type: "string"
+                                      required:
+                                      - "key"
+                                      - "name"
+                                      type: "object"
+                                  required:
+                                  - "secretKeyRef"
+                                  type: "object"
+                                scopes:
+                                  description: "The scopes to ask for."
+                                  items:
+                                    type: "string"
+                                  type: "array"
+                                secretInBody:
+                                  description: "Whether the id and the secret go in the form, and not in Authorization: Basic."
+                                  type: "boolean"
+                                secretKeyRef:
+                                  description: "The client's secret."
+                                  properties:
+                                    key:
+                                      description: "The key within it."
+                                      pattern: "^[-._a-zA-Z0-9]{1,253}$"
+                                      type: "string"
+                                    name:
+                                      description: "The object's name."
+                                      pattern: "^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$"
+                                      type: "string"
+                                  required:
+                                  - "key"
+                                  - "name"
+                                  type: "object"
+                                tokenUrl:
+                                  description: "The token endpoint. The tool's caBundle applies to it too."
+                                  pattern: "^https?://"
+                                  type: "string"
+                              required:
+                              - "clientId"
+                              - "secretKeyRef"
+                              - "tokenUrl"
+                              type: "object"
+                          type: "object"
+                          x-kubernetes-validations:
+                          - message: "a credential has exactly one of bearer, header, basic, hmac and oauth2"
+                            rule: "[has(self.bearer), has(self.header), has(self.basic), has(self.hmac), has(self.oauth2)].exists_one(given, given)"
+                        description:
+                          description: "What the tool does, as agents are told."
+                          type: "string"
+                        headers:
+                          additionalProperties:
+                            type: "string"
+                          description: "Headers sent with every request. A secret belongs in credential."
+                          type: "object"
+                        methods:
+                          description: "The methods that may be used. GET and HEAD if left out."
+                          items:
+                            type: "string"
+                          type: "array"
+                        name:
+                          description: "The name that manifests and operations use."
+                          pattern: "^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
+                          type: "string"
+                        paths:
+                          description: "The paths that may be called, each with all beneath it; * stands for one segment. All if left out."
+                          items:
+                            type: "string"
+                          type: "array"
+                        redact:
+                          description: "JSON paths, such as $..taxId, whose values in an answer read [redacted]."
+                          items:
+                            type: "string"
+                          type: "array"
+                        requestsPerMinute:
+                          description: "How many requests all of the Org's runs may make in any minute. No limit if left out."
+                          maximum: 1000000
+                          minimum: 1
+                          type: "integer"
+                        timeoutMs:
+                          description: "How long a request and its whole answer may take. 30000 if left out."
+                          maximum: 86400000
+                          minimum: 1
+                          type: "integer"
+                        url:
+                          description: "The URL beneath which requests go. http:// is allowed only inside privateRanges."
+                          pattern: "^https?://"
+                          type: "string"
+                      required:
+                      - "name"
+                      - "url"
+                      type: "object"
+                    maxItems: 100
                     type: "array"
                 type: "object"
               retention:

@@ -8,9 +8,12 @@ import java.util.List;
 
 /** The schema of {@code Org.spec.policy}. It is hashed, so it never gets a default and never loses a field. */
 record PolicySchema(
-        @JsonPropertyDescription("Among the rules that match, Deny beats RequireApproval beats Allow.")
-        @Size(max = 1000)
+        @JsonPropertyDescription("Among the rules that match, Deny beats RequireApproval beats Allow.") @Size(max = 500)
         List<Rule> rules,
+
+        @JsonPropertyDescription("The APIs that agents may call through the gateway, which adds their credentials.")
+        @Size(max = 100)
+        List<ToolSchema> tools,
 
         @JsonPropertyDescription(
                 "Address ranges, in CIDR form, that the gateway may connect to although they are private.")
@@ -29,5 +32,8 @@ record PolicySchema(
             @JsonPropertyDescription("Allow, RequireApproval or Deny.")
             @Required
             @Pattern("^(Allow|RequireApproval|Deny)$")
-            String effect) {}
+            String effect,
+
+            @JsonPropertyDescription("Shown with the denial or the grant.")
+            String message) {}
 }
