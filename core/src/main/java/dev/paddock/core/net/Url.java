@@ -76,7 +76,9 @@ public record Url(boolean secure, Endpoint endpoint, String path, String query) 
         if (isDots(given.getLast())) {
             segments.add("");
         }
-        return "/" + String.join("/", segments);
+        // A request line can't begin its path with two slashes, which would read as a host.
+        return "/"
+                + String.join("/", segments.stream().dropWhile(String::isEmpty).toList());
     }
 
     static boolean isDots(String segment) {

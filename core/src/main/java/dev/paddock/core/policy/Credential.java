@@ -5,6 +5,7 @@ import dev.paddock.core.net.Headers;
 import dev.paddock.core.net.Url;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** How the gateway proves itself to a tool's upstream. A credential names Secrets and never holds their values. */
@@ -14,7 +15,12 @@ public sealed interface Credential {
 
     record Basic(String username, SecretKeyRef secret) implements Credential {}
 
-    record Hmac(String header, String timestampHeader, SecretKeyRef secret) implements Credential {}
+    /** An HMAC-SHA256 of {@code message}, once its placeholders have been filled in from the request. */
+    record Hmac(
+            String header, String prefix, boolean base64, String timestampHeader, String message, SecretKeyRef secret)
+            implements Credential {
+        public static final Pattern PLACEHOLDER = Pattern.compile("\\{(timestamp|method|target|body)}");
+    }
 
     /**
      * An access token from an OAuth 2 server.
@@ -54,7 +60,9 @@ public sealed interface Credential {
                 new Header("authorization", "Bearer ", secret(credential.object("bearer", "secretKeyRef")));
             case "header" -> header(credential.object("header", "name", "prefix", "secretKeyRef"));
             case "basic" -> basic(credential.object("basic", "username", "secretKeyRef"));
-            case "hmac" -> hmac(credential.object("hmac", "header", "timestampHeader", "secretKeyRef"));
+            case "hmac" ->
+                hmac(credential.object(
+                        "hmac", "header", "prefix", "base64", "timestampHeader", "message", "secretKeyRef"));
             default ->
                 oauth2(credential.object(
                         "oauth2", "tokenUrl", "clientId", "secretKeyRef", "secretInBody", "scopes", "refreshToken"));
@@ -62,11 +70,15 @@ public sealed interface Credential {
     }
 
     private static Header header(Fields fields) {
+        return new Header(fields.parsed("name", Headers::name), prefix(fields), secret(fields));
+    }
+
+    private static String prefix(Fields fields) {
         String prefix = fields.optionalText("prefix").orElse("");
         if (!Headers.isValue(prefix)) {
             throw fields.invalid("prefix", "must be one line of ASCII");
         }
-        return new Header(fields.parsed("name", Headers::name), prefix, secret(fields));
+        return prefix;
     }
 
     private static Basic basic(Fields fields) {
@@ -77,9 +89,17 @@ public sealed interface Credential {
     }
 
     private static Hmac hmac(Fields fields) {
+        String message = fields.optionalText("message").orElse("{timestamp}\n{method}\n{target}\n{body}");
+        if (Hmac.PLACEHOLDER.matcher(message).replaceAll("").contains("{")) {
+            throw fields.invalid(
+                    "message", "may hold only the placeholders {timestamp}, {method}, {target} and {body}");
+        }
         return new Hmac(
                 fields.optionalParsed("header", Headers::name).orElse("x-signature"),
+                prefix(fields),
+                fields.flag("base64"),
                 fields.optionalParsed("timestampHeader", Headers::name).orElse("x-timestamp"),
+                message,
                 secret(fields));
     }
 

@@ -117,6 +117,15 @@ public final class Policy {
         return tools.stream().filter(tool -> tool.name().equals(name)).findAny();
     }
 
+    /** Every Secret that a tool names. */
+    public List<SecretKeyRef> secrets() {
+        return tools.stream()
+                .flatMap(tool -> tool.credential().stream())
+                .flatMap(credential -> credential.secrets().stream())
+                .distinct()
+                .toList();
+    }
+
     public AddressGuard guard() {
         return guard;
     }

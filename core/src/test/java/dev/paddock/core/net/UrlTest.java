@@ -56,6 +56,7 @@ class UrlTest {
             https://a.example/x/%2e%2E/%70ay/%2f/.   | https://a.example/pay/%2F/
             https://a.example/../..?a=b+c%2b         | https://a.example/?a=b+c%2B
             http://[::ffff:10.0.0.1]:81/             | http://10.0.0.1:81/
+            https://a.example//payroll               | https://a.example/payroll
             http://[2001:DB8::1]/                    | http://[2001:db8:0:0:0:0:0:1]/
             https://evil.test#@allowed.example.com   | https://evil.test/
             """)
