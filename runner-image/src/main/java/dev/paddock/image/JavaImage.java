@@ -18,9 +18,19 @@ import java.util.zip.ZipFile;
 public final class JavaImage {
     private static final Path JAVA = Path.of("/opt/java");
     private static final Path APP = Path.of("/app");
+
+    /**
+     * The heap gets half of the container's memory; classes, compiled code and native libraries need the rest. The
+     * first sizes of the heap and of metaspace spare the start its full collections.
+     */
     private static final List<String> OPTIONS = List.of(
             "-XX:+UseSerialGC",
+            JavaRuntime.OBJECT_LAYOUT,
+            "-XX:InitialRAMPercentage=15",
             "-XX:MaxRAMPercentage=50",
+            "-XX:MetaspaceSize=128m",
+            "-XX:TrimNativeHeapInterval=10000",
+            "-XX:-UsePerfData",
             "-XX:+ExitOnOutOfMemoryError",
             "--enable-native-access=ALL-UNNAMED",
             "--sun-misc-unsafe-memory-access=allow");
@@ -28,19 +38,18 @@ public final class JavaImage {
     private JavaImage() {}
 
     /** {@code launch} is what follows java's options. Answers with {@code REPOSITORY@sha256:…}. */
-    public static String push(Path app, List<String> launch, String reference, Registries registries)
+    public static String push(Path app, List<String> launch, String reference, Registries registries, Cache cache)
             throws IOException {
         try (var repository = Repository.target(reference, registries);
-                var scratch = new Scratch()) {
+                var scratch = new Scratch(cache)) {
             return repository.push(build(app, launch, scratch));
         }
     }
 
     static Image build(Path app, List<String> launch, Scratch scratch) throws IOException {
         Platform platform = Platform.ofThisMachine();
-        Path cache = JavaRuntime.cached();
         Tree tree = Tree.ofThisMachine();
-        tree.mount(JAVA, new DiskFolder(cache.resolve("java"), false));
+        tree.mount(JAVA, new DiskFolder(JavaRuntime.linked(scratch.cache()), false));
         tree.mount(APP, new DiskFolder(app.toRealPath(), true));
         var program = new Closure(tree, platform);
         program.read(APP);
@@ -53,25 +62,27 @@ public final class JavaImage {
                                 && !node.getKey().toString().contains("paddock"),
                         Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
         var layers = new ArrayList<Layer>();
-        layers.add(Layer.compressed(system(tree, platform, program.nodes(), scratch), cache));
+        layers.add(Layer.compressed(system(tree, platform, program.nodes(), scratch), scratch.cache()));
         for (boolean dependencies : List.of(true, false)) {
-            layers.add(Layer.stored(parts.getOrDefault(dependencies, Map.of()), scratch.folder()));
+            layers.add(Layer.stored(parts.getOrDefault(dependencies, Map.of()), scratch.cache()));
         }
 
         ObjectNode settings = Json.object().put("WorkingDir", APP.toString());
         var entrypoint = settings.putArray("Entrypoint").add(JAVA + "/bin/java");
         OPTIONS.forEach(entrypoint::add);
         launch.forEach(entrypoint::add);
-        settings.putArray("Env").add("PATH=" + JAVA + "/bin").add("LANG=C.UTF-8");
+        settings.putArray("Env")
+                .add("PATH=" + JAVA + "/bin")
+                .add("LANG=C.UTF-8")
+                .add("MALLOC_ARENA_MAX=2");
         return Image.of(platform, layers, settings, scratch);
     }
 
     private static Map<Path, Node> system(Tree tree, Platform platform, Map<Path, Node> program, Scratch scratch)
             throws IOException {
         var closure = new Closure(tree, platform);
-        // Screens and sound, and CDS archives for heaps past 32 GiB or for compact headers.
+        // Screens and sound.
         closure.exclude("lib{awt_xawt,jawt,splashscreen,jsound,fontmanager,freetype}.so");
-        closure.exclude("classes_*.jsa");
         closure.execute(JAVA.resolve("bin/java"));
         closure.read(JAVA);
         // Before glibc 2.34, names were resolved by modules.

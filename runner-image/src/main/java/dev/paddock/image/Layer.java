@@ -8,8 +8,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.security.DigestOutputStream;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.zip.Deflater;
@@ -29,35 +29,34 @@ record Layer(Blob blob, Digest diffId) {
     /** Some tools take a time of 0 for no time at all. */
     private static final long TIME_MS = 1000;
 
-    /** A layer that {@code folder} holds already is not compressed again. */
-    static Layer compressed(Map<Path, Node> nodes, Path folder) throws IOException {
-        return write(nodes, folder, Deflater.BEST_SPEED);
+    private static final String ARCHIVE = "layer.tar.gz";
+    private static final String HASHES = "hashes";
+
+    static Layer compressed(Map<Path, Node> nodes, Cache cache) throws IOException {
+        return cached(nodes, cache, Deflater.BEST_SPEED);
     }
 
     /** For jars, which are compressed already. */
-    static Layer stored(Map<Path, Node> nodes, Path folder) throws IOException {
-        return write(nodes, folder, Deflater.NO_COMPRESSION);
+    static Layer stored(Map<Path, Node> nodes, Cache cache) throws IOException {
+        return cached(nodes, cache, Deflater.NO_COMPRESSION);
     }
 
-    /** The hash of the tar archive, which doesn't depend on the compressor. */
-    static Digest diffId(Map<Path, Node> nodes) throws IOException {
-        var hasher = Digest.hasher();
-        tar(nodes, new DigestOutputStream(OutputStream.nullOutputStream(), hasher));
-        return Digest.of(hasher);
+    private static Layer cached(Map<Path, Node> nodes, Cache cache, int level) throws IOException {
+        Path folder = cache.result(List.of("layer", level, Node.fingerprint(nodes)), into -> write(nodes, into, level));
+        List<String> hashes = Files.readAllLines(folder.resolve(HASHES));
+        Path file = folder.resolve(ARCHIVE);
+        return new Layer(new Blob(file, Digest.parse(hashes.get(0)), Files.size(file)), Digest.parse(hashes.get(1)));
     }
 
-    private static Layer write(Map<Path, Node> nodes, Path folder, int level) throws IOException {
-        Digest diffId = diffId(nodes);
-        Path file = folder.resolve(diffId.hex() + ".tar.gz");
-        if (!Files.exists(file)) {
-            Path partial = Files.createTempFile(folder, "layer", ".partial");
-            var gzip = new GzipParameters();
-            gzip.setCompressionLevel(level);
-            gzip.setBufferSize(1 << 16);
-            tar(nodes, new GzipCompressorOutputStream(Files.newOutputStream(partial), gzip));
-            Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
-        }
-        return new Layer(Blob.of(file), diffId);
+    private static void write(Map<Path, Node> nodes, Path folder, int level) throws IOException {
+        var gzip = new GzipParameters();
+        gzip.setCompressionLevel(level);
+        gzip.setBufferSize(1 << 16);
+        var ofBlob = Digest.hasher();
+        var ofTar = Digest.hasher();
+        var file = new DigestOutputStream(Files.newOutputStream(folder.resolve(ARCHIVE)), ofBlob);
+        tar(nodes, new DigestOutputStream(new GzipCompressorOutputStream(file, gzip), ofTar));
+        Files.writeString(folder.resolve(HASHES), Digest.of(ofBlob) + "\n" + Digest.of(ofTar));
     }
 
     /** Writes the nodes, and the folders above them, and closes {@code out}. */

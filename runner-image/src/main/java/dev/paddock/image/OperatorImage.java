@@ -21,7 +21,8 @@ public final class OperatorImage {
                 throw Problem.of("%s has no quarkus-run.jar; package the operator first", app);
             }
             var registries = Registries.of(System.getenv(), insecure);
-            System.out.println(JavaImage.push(app, List.of("-jar", "/app/quarkus-run.jar"), arguments[1], registries));
+            System.out.println(JavaImage.push(
+                    app, List.of("-jar", "/app/quarkus-run.jar"), arguments[1], registries, Cache.of(System.getenv())));
         } catch (RefusedException e) {
             System.err.println(e.getMessage());
             System.exit(1);

@@ -17,7 +17,7 @@ record Program(String name, Path path, Node.File file, Closure closure) {
     private static final List<String> GIT_HELPERS = List.of("git", "git-remote-http", "git-remote-https");
 
     static Program gather(Profile.Executable wanted, Origin origin, Platform platform, Scratch scratch)
-            throws IOException, InterruptedException {
+            throws IOException {
         Tree tree = origin.tree();
         var closure = new Closure(tree, platform);
         wanted.exclude().forEach(closure::exclude);

@@ -7,6 +7,7 @@ import dev.paddock.core.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,47 +58,38 @@ record Python(Tree tree, Path interpreter, Path standardLibrary) {
     }
 
     /** Runs this interpreter on the builder: the root is read-only, so what isn't compiled now is at every start. */
-    void compile(Closure closure, Path interpreterOnDisk, Scratch scratch) throws IOException, InterruptedException {
-        record Job(Path source, Path path, Path output) {}
-        List<Job> jobs = closure.nodes().entrySet().stream()
-                .filter(node -> node.getKey().toString().endsWith(".py"))
-                .<Job>mapMulti((node, sink) -> {
-                    if (node.getValue() instanceof Node.File file) {
-                        sink.accept(new Job(file.content(), node.getKey(), scratch.newPath()));
-                    }
-                })
-                .toList();
-        Node.File list = scratch.file(Json.bytes(jobs.stream()
-                .map(job -> List.of(
-                        job.source().toString(),
-                        job.path().toString(),
-                        job.output().toString()))
-                .toList()));
+    void compile(Closure closure, Path interpreterOnDisk, Scratch scratch) throws IOException {
+        var sources = new ArrayList<List<String>>();
+        closure.nodes().forEach((path, node) -> {
+            if (node instanceof Node.File file && path.toString().endsWith(".py")) {
+                sources.add(List.of(file.content().toString(), path.toString()));
+            }
+        });
         String script = Resources.toString(Resources.getResource(Python.class, "compile.py"), UTF_8);
-        // No site module and no variables: nothing that was installed beside the standard library runs.
-        var command = new ProcessBuilder(
-                        interpreterOnDisk.toString(),
-                        "-S",
-                        "-B",
-                        "-Wignore",
-                        "-c",
-                        script,
-                        list.content().toString())
-                .directory(scratch.folder().toFile())
-                .redirectErrorStream(true);
-        command.environment().clear();
-        command.environment().putAll(Map.of("PYTHONHASHSEED", "0", "PYTHONUTF8", "1"));
-        Process process = command.start();
-        String tag = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
-        if (process.waitFor() != 0 || !tag.matches("[\\w-]+")) {
-            throw Problem.of("%s could not compile its library: %s", interpreterOnDisk, tag);
-        }
-        for (Job job : jobs) {
-            if (Files.exists(job.output())) {
-                String name = String.valueOf(job.path().getFileName()).replaceFirst("py$", tag + ".pyc");
-                closure.add(job.path().resolveSibling("__pycache__/" + name), new Node.File(job.output(), false));
+        Path list = scratch.file(Json.bytes(sources)).content();
+        Path compiled = scratch.cache()
+                .result(
+                        List.of(script, interpreter.toString(), Node.fingerprint(closure.nodes())),
+                        folder -> run(interpreterOnDisk, script, list, folder));
+        String tag = Files.readString(compiled.resolve("tag"));
+        for (int i = 0; i < sources.size(); i++) {
+            Path source = Path.of(sources.get(i).getLast());
+            Path output = compiled.resolve(i + ".pyc");
+            if (Files.exists(output)) {
+                String name = String.valueOf(source.getFileName()).replaceFirst("py$", tag + ".pyc");
+                closure.add(source.resolveSibling("__pycache__/" + name), new Node.File(output, false));
             }
         }
+    }
+
+    /** No site module and no variables: nothing that was installed beside the standard library runs. */
+    private static void run(Path interpreter, String script, Path argument, Path folder) throws IOException {
+        var command = new ProcessBuilder(
+                        interpreter.toString(), "-S", "-B", "-Wignore", "-c", script, argument.toString())
+                .directory(folder.toFile());
+        command.environment().clear();
+        command.environment().putAll(Map.of("PYTHONHASHSEED", "0", "PYTHONUTF8", "1"));
+        Tool.run(command);
     }
 
     private Path sitePackages() throws IOException {

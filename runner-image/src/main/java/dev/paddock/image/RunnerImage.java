@@ -27,8 +27,7 @@ public final class RunnerImage implements AutoCloseable {
         record Base(String reference, Registries registries) implements From {}
     }
 
-    private RunnerImage(Profile profile, Path shell, From from, Platform platform, Scratch scratch)
-            throws IOException, InterruptedException {
+    private RunnerImage(Profile profile, Path shell, From from, Platform platform, Scratch scratch) throws IOException {
         this.scratch = scratch;
         Node.File shellFile = checkedShell(shell, platform);
         Origin origin = origin(from, platform, scratch);
@@ -48,7 +47,7 @@ public final class RunnerImage implements AutoCloseable {
         var added = new TreeMap<>(needed);
         added.keySet()
                 .removeIf(path -> origin.base().isPresent() && origin.tree().isOfRoot(path));
-        layers.add(Layer.compressed(added, scratch.folder()));
+        layers.add(Layer.compressed(added, scratch.cache()));
 
         ObjectNode baked = bakedProfile(profile, programs);
         String buildId = Digest.of(
@@ -62,7 +61,7 @@ public final class RunnerImage implements AutoCloseable {
         runtime.put(Layout.PROFILE, scratch.file(Json.bytes(baked.put("buildId", buildId))));
         runtime.put(Layout.SBOM, scratch.file(sbom));
         programs.forEach(program -> runtime.put(Layout.BIN.resolve(program.name()), new Node.Link(program.path())));
-        layers.add(Layer.compressed(runtime, scratch.folder()));
+        layers.add(Layer.compressed(runtime, scratch.cache()));
 
         ObjectNode settings = Json.object().put("WorkingDir", "/");
         settings.putArray("Entrypoint").add(Layout.SHELL.toString());
@@ -70,12 +69,12 @@ public final class RunnerImage implements AutoCloseable {
         image = Image.of(platform, layers, settings, scratch);
     }
 
-    public static RunnerImage build(Profile profile, Path shell, From from, Platform platform)
-            throws IOException, InterruptedException {
-        var scratch = new Scratch();
+    public static RunnerImage build(Profile profile, Path shell, From from, Platform platform, Cache cache)
+            throws IOException {
+        var scratch = new Scratch(cache);
         try {
             return new RunnerImage(profile, shell, from, platform, scratch);
-        } catch (IOException | InterruptedException | RuntimeException e) {
+        } catch (IOException | RuntimeException e) {
             scratch.close();
             throw e;
         }

@@ -1,8 +1,7 @@
 package dev.paddock.image;
 
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
@@ -10,14 +9,21 @@ import java.util.concurrent.atomic.AtomicLong;
 /** A build's private folder. Its files are numbered, so no name from an archive or a profile ever reaches the disk. */
 final class Scratch implements AutoCloseable {
     private final Path folder;
+    private final Cache cache;
     private final AtomicLong files = new AtomicLong();
 
-    Scratch() throws IOException {
+    Scratch(Cache shared) throws IOException {
         folder = Files.createTempDirectory("paddock-image");
+        cache = isWritable(shared) ? shared : new Cache(Files.createDirectory(newPath()));
     }
 
     Path folder() {
         return folder;
+    }
+
+    /** The shared cache, or one for this build alone where the home folder is read-only. */
+    Cache cache() {
+        return cache;
     }
 
     Path newPath() {
@@ -30,6 +36,14 @@ final class Scratch implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+        Cache.delete(folder);
+    }
+
+    private static boolean isWritable(Cache cache) throws IOException {
+        try {
+            return Files.isWritable(Files.createDirectories(cache.folder()));
+        } catch (FileSystemException _) {
+            return false;
+        }
     }
 }

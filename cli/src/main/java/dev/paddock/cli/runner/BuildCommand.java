@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.paddock.cli.file.ResourceFile;
 import dev.paddock.core.RefusedException;
+import dev.paddock.image.Cache;
 import dev.paddock.image.Platform;
 import dev.paddock.image.Profile;
 import dev.paddock.image.RunnerImage;
@@ -68,13 +69,13 @@ final class BuildCommand implements Callable<Integer> {
     RegistryOptions registry;
 
     @Override
-    public Integer call() throws IOException, InterruptedException {
+    public Integer call() throws IOException {
         if (push == null && output == null) {
             throw usage("say where the image goes: --push REF, --output FILE, or both");
         }
         Platform target = target();
         From origin = origin(target);
-        try (var image = RunnerImage.build(readProfile(), shell(), origin, target)) {
+        try (var image = RunnerImage.build(readProfile(), shell(), origin, target, Cache.of(System.getenv()))) {
             if (output != null) {
                 image.writeArchive(output);
             }
