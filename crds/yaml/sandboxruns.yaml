@@ -168,6 +168,9 @@ spec:
                   type: "string"
                 maxItems: 6
                 type: "array"
+                x-kubernetes-validations:
+                - message: "name at most one mode for files and one for the network"
+                  rule: "self.all(a, self.all(b, a == b || a.startsWith('network-') != b.startsWith('network-')))"
               startTimeoutMs:
                 description: "How long a pod may take to start before the run fails. The default is 300000."
                 maximum: 86400000

@@ -34,22 +34,22 @@ spec:
       message: the operator must keep an Org's namespace at the restricted Pod Security level
     - expression: >-
         variables.resource != 'rolebindings' || (variables.inOrg &&
-        object.roleRef.kind == 'ClusterRole' && object.roleRef.name == 'paddock-operator-org' &&
-        object.?subjects.orValue([]).all(s, s.kind == 'ServiceAccount' &&
+        dyn(object).roleRef.kind == 'ClusterRole' && dyn(object).roleRef.name == 'paddock-operator-org' &&
+        dyn(object).?subjects.orValue([]).all(s, s.kind == 'ServiceAccount' &&
         'system:serviceaccount:' + s.?namespace.orValue('') + ':' + s.name == request.userInfo.username))
       reason: Forbidden
       message: the operator may bind only paddock-operator-org, to itself, in a namespace with the label paddock.dev/org
     - expression: >-
-        variables.resource != 'pods' || object.spec.?serviceAccountName.orValue('') == 'paddock-runner'
+        variables.resource != 'pods' || dyn(object).spec.?serviceAccountName.orValue('') == 'paddock-runner'
       reason: Forbidden
       message: the operator's pods must use the ServiceAccount paddock-runner
     - expression: >-
-        variables.resource != 'secrets' || (object.type != 'kubernetes.io/service-account-token' &&
+        variables.resource != 'secrets' || (dyn(object).type != 'kubernetes.io/service-account-token' &&
         (!variables.inOrg || variables.oldLabels[?'app.kubernetes.io/managed-by'].orValue('') == 'paddock'))
       reason: Forbidden
       message: the operator may write only its own Secrets, which have the label app.kubernetes.io/managed-by=paddock
     - expression: >-
-        !(variables.resource in ['orgs', 'runnermanifests']) || object.spec == oldObject.spec
+        !(variables.resource in ['orgs', 'runnermanifests']) || dyn(object).spec == dyn(oldObject).spec
       reason: Forbidden
       message: the operator may not change the spec of an Org or a RunnerManifest
 ---

@@ -8,8 +8,10 @@ spec:
   failurePolicy: Fail
   matchConstraints:
     resourceRules:
-      - {apiGroups: [paddock.dev], apiVersions: ["*"], resources: [sandboxruns], operations: [CREATE]}
+      - {apiGroups: [paddock.dev], apiVersions: ["*"], resources: [sandboxruns], operations: [CREATE, UPDATE]}
   matchConditions:
+    - name: new-or-rewritten
+      expression: oldObject == null || object.spec.?operations != oldObject.spec.?operations
     # The operator has asked these questions about the API's caller. Its proof is a run of this name.
     - name: not-made-through-the-api
       expression: >-
@@ -63,6 +65,9 @@ spec:
         variables.left7 != [] && variables.configMaps.name(variables.left7[0]).check('get').allowed()
         ? variables.left7.filter(name, name != variables.left7[0]) : variables.left7
   validations:
+    # The CRD says so too, but its comparison overlooks a renamed key among args, which have no schema.
+    - expression: oldObject == null
+      message: spec.operations is immutable; create a new run
     - expression: >-
         !has(object.spec.requestedBy) || object.spec.requestedBy == request.userInfo.username
       reason: Forbidden

@@ -30,6 +30,9 @@ public record RunSpec(
         @JsonPropertyDescription(
                 "At most one mode for files and one for the network. The default of each is the strictest that the manifest lists.")
         @Size(max = 6)
+        @ValidationRule(
+                value = "self.all(a, self.all(b, a == b || a.startsWith('network-') != b.startsWith('network-')))",
+                message = "name at most one mode for files and one for the network")
         @Nullable
         List<Mode> sandboxModes,
 

@@ -15,6 +15,7 @@ import dev.paddock.e2e.harness.Operations;
 import dev.paddock.e2e.harness.Resource;
 import dev.paddock.e2e.harness.Run;
 import dev.paddock.e2e.harness.TestOrg;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,7 +45,7 @@ class SchemaIT {
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             image: registry.example.com/runner:latest | spec.manifest.image
-            networkPolicy: false                      | spec.manifest.networkPolicy
+            networkPolicy: true                       | spec.manifest.networkPolicy
             runnerVersion: 1.10                       | spec.manifest.runnerVersion
             allowedOps: [shell]                       | spec.manifest.allowedOps
             allowedExecutables: [true]                | spec.manifest.allowedExecutables
@@ -81,6 +82,17 @@ class SchemaIT {
         Resource run = org.run(exec("true")).resource();
 
         assertThat(run.tryPatch("spec: {runnerManifest: other}").failed()).contains("spec");
+        for (String edit : List.of(
+                "operations: [{op: exec_argv, args: {argv: [ls]}}]",
+                "operations: [{op: exec_argv, args: {argv: ['true'], cwd: tmp}}]",
+                "operations: [{op: exec_argv, args: {args: ['true']}}]",
+                "operations: [{op: exec_argv}]",
+                "inputs: [{path: a, text: a}]",
+                "sandboxModes: null",
+                "interactive: true",
+                "requestedBy: another")) {
+            assertThat(run.tryPatch("spec: {" + edit + "}").failed()).as(edit).contains("immutable");
+        }
         run.patch("spec: {ttlSecondsAfterFinished: 3600}");
         assertThat(org.apply().tryPatch("spec: {namespace: elsewhere}").failed())
                 .contains("namespace");

@@ -42,7 +42,7 @@ public record Resource(String apiVersion, String kind, String namespace, String 
     }
 
     public JsonNode get() {
-        return Kube.get(collection() + "/" + name);
+        return Kube.get(path());
     }
 
     /** A JSON merge patch, written as YAML. */
@@ -61,7 +61,7 @@ public record Resource(String apiVersion, String kind, String namespace, String 
     /** Asks for deletion, if it exists, and doesn't wait. */
     public void delete() {
         if (!get().isMissingNode()) {
-            Kube.client().raw(collection() + "/" + name, "DELETE", "{\"propagationPolicy\": \"Background\"}");
+            Kube.client().raw(path(), "DELETE", "{\"propagationPolicy\": \"Background\"}");
         }
     }
 
@@ -145,6 +145,10 @@ public record Resource(String apiVersion, String kind, String namespace, String 
         return Kube.get("/api/v1/events?fieldSelector=involvedObject.uid="
                         + get().at("/metadata/uid").asText())
                 .path("items");
+    }
+
+    public String path() {
+        return collection() + "/" + name;
     }
 
     public String collection() {

@@ -148,29 +148,33 @@ public final class TestOrg implements AutoCloseable {
         return account;
     }
 
+    /** A new user with a Role in its namespace that has these rules, as YAML. */
+    public User user(String rules) {
+        var user = new User(uniqueName("user"));
+        String role = uniqueName("role");
+        String api = "rbac.authorization.k8s.io/v1";
+        // The last rule shows when the binding has taken effect.
+        ObjectNode object = resource(api, "Role", role).with("rules: " + rules);
+        object.withArrayProperty("rules").add(yaml("{apiGroups: [''], resources: [limitranges], verbs: [get]}"));
+        Kube.create(object);
+        Kube.create(resource(api, "RoleBinding", role).with("""
+                roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: %s}
+                subjects: [{kind: User, name: '%s'}]
+                """.formatted(role, user.name())));
+        return user.awaitRight("get", "limitranges", namespace());
+    }
+
     public static String token(Resource account, String... audiences) {
         JsonNode request = yaml("{apiVersion: authentication.k8s.io/v1, kind: TokenRequest, spec: {audiences: %s}}"
                 .formatted(Json.tree(audiences)));
-        return Kube.post(account.collection() + "/" + account.name() + "/token", request)
-                .at("/status/token")
-                .asText();
+        return Kube.post(account.path() + "/token", request).at("/status/token").asText();
     }
 
     /** The API as someone with the ClusterRole {@code paddock-viewer} here. */
     public Api viewer() {
         if (viewer == null) {
             Resource account = serviceAccount("paddock-viewer");
-            JsonNode review = yaml("""
-                    apiVersion: authorization.k8s.io/v1
-                    kind: SubjectAccessReview
-                    spec:
-                      user: "system:serviceaccount:%s:%s"
-                      resourceAttributes: {namespace: %1$s, group: paddock.dev, resource: sandboxruns, verb: get}
-                    """.formatted(namespace(), account.name()));
-            eventually("the viewer's binding to take effect")
-                    .until(() -> Kube.post("/apis/authorization.k8s.io/v1/subjectaccessreviews", review)
-                            .at("/status/allowed")
-                            .asBoolean());
+            User.of(account).awaitRight("get", "sandboxruns.paddock.dev", namespace());
             viewer = new Api(token(account, "paddock"));
         }
         return viewer;
