@@ -149,6 +149,10 @@ public final class Fields {
 
     private String asText(String name, JsonNode value) {
         if (value.isTextual()) {
+            // UTF-8 would turn it into a question mark.
+            if (value.textValue().codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {
+                throw invalid(name, "holds half a character: a surrogate without its pair");
+            }
             return value.textValue();
         }
         throw invalid(

@@ -18,10 +18,14 @@ public final class Text {
     public static String printable(String text) {
         var shown = new StringBuilder();
         text.codePoints().forEach(c -> {
-            if (Character.isISOControl(c) || Character.getType(c) == Character.FORMAT) {
-                shown.append("\\u%04x".formatted(c));
-            } else {
-                shown.appendCodePoint(c);
+            switch (Character.getType(c)) {
+                case Character.CONTROL,
+                        Character.FORMAT,
+                        Character.LINE_SEPARATOR,
+                        Character.PARAGRAPH_SEPARATOR,
+                        Character.SURROGATE ->
+                    Character.toString(c).chars().forEach(unit -> shown.append("\\u%04x".formatted(unit)));
+                default -> shown.appendCodePoint(c);
             }
         });
         return shown.toString();

@@ -22,9 +22,9 @@ public record Chain(long length, Digest head) {
 
     /** Returns the longer chain if {@code entry} is, unchanged, the next one. */
     public Chain verify(JsonNode entry) {
-        ObjectNode expected = entry.deepCopy();
+        ObjectNode expected = entry.isObject() ? entry.deepCopy() : Json.object();
         Chain longer = append(expected);
-        if (!Json.hash(expected).equals(Json.hash(entry))) {
+        if (!entry.isObject() || !Json.hash(expected).equals(Json.hash(entry))) {
             throw new IllegalArgumentException("entry " + longer.length + " was changed, moved or dropped");
         }
         return longer;

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 /** Turns an envelope into a typed operation, filling in defaults and lowering limits to the manifest's. */
 public final class OperationReader {
     private static final long DEFAULT_READ_BYTES = 1 << 20;
-    private static final String BIN = "/runtime/bin/";
+    private static final String BIN = "^/runtime/bin/(?=[^/]+$)";
 
     private OperationReader() {}
 
@@ -84,7 +84,7 @@ public final class OperationReader {
             throw fields.invalid("argv", "must list the executable and then its arguments");
         }
         // One spelling of the executable, or a rule on argv[0] could be sidestepped.
-        String executable = argv.getFirst().startsWith(BIN) ? argv.getFirst().substring(BIN.length()) : argv.getFirst();
+        String executable = argv.getFirst().replaceFirst(BIN, "");
         long maxRuntimeMs = manifest.maxRuntime().toMillis();
         return new ExecArgv(
                 Stream.concat(Stream.of(executable), argv.stream().skip(1)).toList(),
