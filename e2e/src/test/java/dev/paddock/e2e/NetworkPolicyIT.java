@@ -2,6 +2,7 @@ package dev.paddock.e2e;
 
 import static dev.paddock.e2e.harness.Kube.kubectl;
 import static dev.paddock.e2e.harness.Operations.exec;
+import static dev.paddock.e2e.harness.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -80,6 +81,30 @@ class NetworkPolicyIT {
         Run run = org.run(exec("true")).await("Pending", "org_not_ready");
         assertThat(org.podsEverSeen()).isEmpty();
         hole.delete();
+        run.awaitSuccess();
+    }
+
+    @Test
+    void noOperationRunsWhereThePluginIgnoresThePolicy(TestOrg org) {
+        org.withToolbox().ignoreNetworkPolicy(true);
+
+        Run refused = org.run("startTimeoutMs: 8000", exec("true")).await("Rejected", "network_policy_not_enforced");
+
+        assertThat(refused.eventTypes()).doesNotContain("sandbox.exec.started");
+        org.awaitNoPods();
+    }
+
+    @Test
+    void runWaitsForAPluginThatLags(TestOrg org) {
+        org.withToolbox().ignoreNetworkPolicy(true);
+        Run run = org.run(exec("true"));
+        eventually("the runner to find the canary open")
+                .untilAsserted(
+                        () -> assertThat(run.await("Pending", "pod_pending").message())
+                                .contains("NetworkPolicy"));
+
+        org.ignoreNetworkPolicy(false);
+
         run.awaitSuccess();
     }
 

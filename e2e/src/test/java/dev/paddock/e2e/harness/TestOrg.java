@@ -3,6 +3,7 @@ package dev.paddock.e2e.harness;
 import static dev.paddock.e2e.harness.Json.yaml;
 import static dev.paddock.e2e.harness.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -118,6 +119,12 @@ public final class TestOrg implements AutoCloseable {
 
     public Run submit(JsonNode run) {
         return new Run(this, Kube.create(run));
+    }
+
+    /** Plays a network plugin that ignores NetworkPolicy. Only the local cluster can, so elsewhere the test is skipped. */
+    public void ignoreNetworkPolicy(boolean ignore) {
+        assumeFalse(new Resource("v1", "Node", "", "paddock-node").get().isMissingNode(), "not the local cluster");
+        namespace.patch("metadata: {labels: {test.paddock.dev/network-policy: %s}}".formatted(ignore ? "'off'" : null));
     }
 
     /** The pods that have ever existed in its namespace. */
