@@ -78,7 +78,7 @@
 
   <build>
     <plugins>
-      <!-- The tests of the CLI and of the cluster sign with the same test Sigstore. -->
+      <!-- The tests of the CLI sign with the same test Sigstore. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
@@ -89,7 +89,7 @@
             <configuration>
               <skip>false</skip>
               <includes>
-                <include>dev/paddock/core/signature/Test*</include>
+                <include>dev/paddock/sigstore/*</include>
               </includes>
             </configuration>
           </execution>

@@ -24,6 +24,7 @@ import java.util.regex.Pattern;
 record ManifestFile(TextFile source, ResourceFile content) {
     static final String MANIFEST = "/spec/manifest";
     private static final String KIND = "RunnerManifest";
+    private static final Schema SPEC = Schema.specOf("runnermanifests");
     private static final Pattern RESOURCE_FILE = Pattern.compile("(?i)[^.].*\\.(yaml|yml|json)");
 
     /** The named files, and those under the named folders, each once. Every path must yield a manifest. */
@@ -92,7 +93,14 @@ record ManifestFile(TextFile source, ResourceFile content) {
     }
 
     static Manifest manifest(Resource resource) {
-        return at(resource, () -> Manifest.read(resource.tree().at(MANIFEST)));
+        return at(resource, () -> read(resource));
+    }
+
+    /** Refuses what the API server or the operator would. */
+    static Manifest read(Resource resource) {
+        Manifest manifest = Manifest.read(resource.tree().at(MANIFEST));
+        SPEC.check(resource.tree().path("spec"));
+        return manifest;
     }
 
     static Verdict verify(Resource resource, Manifest manifest, Signers signers) {

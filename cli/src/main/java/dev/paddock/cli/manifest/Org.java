@@ -23,6 +23,8 @@ import java.util.stream.Stream;
 
 /** What an Org in a file demands of manifests. */
 record Org(OrgTrust trust, Signers signers) {
+    private static final Schema SPEC = Schema.specOf("orgs");
+
     static List<Org> readAll(List<Resource> orgs) {
         return orgs.stream().map(org -> ManifestFile.at(org, () -> read(org))).toList();
     }
@@ -61,27 +63,11 @@ record Org(OrgTrust trust, Signers signers) {
 
     private static Org read(Resource org) {
         JsonNode spec = org.tree().path("spec");
-        var fields = new Fields(
-                spec,
-                "spec",
-                "namespace",
-                "environment",
-                "signers",
-                "revoked",
-                "suspend",
-                "acceptedPolicyHashes",
-                "policy",
-                "approvals",
-                "limits",
-                "pods",
-                "retention",
-                "adoptData");
+        var fields = new Fields(spec, "spec", SPEC.fieldNames());
         var revoked = new Fields(
                 fields.node("revoked").orElseGet(Json::object), "spec.revoked", "manifestHashes", "runnerHashes");
         JsonNode policy = fields.node("policy").orElseGet(Json::object);
-        if (!policy.isObject()) {
-            throw fields.invalid("policy", "must be an object");
-        }
+        SPEC.field("policy").check(policy);
         Map<Digest, Instant> accepted = each(spec, "acceptedPolicyHashes", "hash", "until")
                 .collect(Collectors.toMap(
                         entry -> entry.parsed("hash", Digest::parse),

@@ -97,9 +97,9 @@ final class SignCommand implements Callable<Integer> {
             }
         }
         var images = new Images(image == null ? null : registry.registries().resolve(image), found);
-        List<ManifestFile> filled =
-                found.stream().map(file -> fill(disambiguate(file), images)).toList();
-        filled.forEach(file -> file.manifests().forEach(ManifestFile::manifest));
+        List<ManifestFile> filled = found.stream()
+                .map(file -> supersede(fill(disambiguate(file), images)))
+                .toList();
         var signed = new ArrayList<ManifestFile>();
         try (var cosign = new Cosign(Optional.ofNullable(identity.key), cosignOptions)) {
             for (ManifestFile file : filled) {
@@ -126,13 +126,31 @@ final class SignCommand implements Callable<Integer> {
             images.replacing(manifest).ifPresent(pinned -> editor.set(resource, MANIFEST, "image", pinned));
             policyHash(resource, manifest).ifPresent(hash -> editor.set(resource, MANIFEST, "policyHash", hash));
             Map<String, String> times = Times.toSet(manifest, Optional.ofNullable(life), clock.instant());
-            if (!times.containsKey("expiresAt")) {
+            if (times.isEmpty()) {
                 keptTimes.add(manifest.path("org").asText() + "/"
                         + manifest.path("name").asText());
             }
             times.forEach((field, time) -> editor.set(resource, MANIFEST, field, time));
         }
         return file.with(editor.edited());
+    }
+
+    /** Also refuses any manifest that isn't complete and well formed by now. */
+    private ManifestFile supersede(ManifestFile file) {
+        var editor = new ResourceEditor(file.content());
+        for (Resource resource : file.manifests()) {
+            Manifest manifest = ManifestFile.manifest(resource);
+            if (keptTimes(manifest)) {
+                Times.superseding(
+                                manifest, resource.tree().at("/spec/signature").asText())
+                        .ifPresent(time -> editor.set(resource, MANIFEST, "createdAt", time.toString()));
+            }
+        }
+        return file.with(editor.edited());
+    }
+
+    private boolean keptTimes(Manifest manifest) {
+        return keptTimes.contains(manifest.org() + "/" + manifest.name());
     }
 
     private Optional<String> policyHash(Resource resource, JsonNode manifest) {
@@ -160,8 +178,8 @@ final class SignCommand implements Callable<Integer> {
     private void report(Resource resource) {
         Manifest manifest = ManifestFile.manifest(resource);
         report.accepted(resource, manifest, Optional.empty());
-        if (keptTimes.contains(manifest.org() + "/" + manifest.name())) {
-            report.remark(resource, "kept the times that were given; --valid-for 30d renews them");
+        if (keptTimes(manifest)) {
+            report.remark(resource, "kept the expiry that was given; --valid-for 30d renews it");
         }
         Org org = orgFile == null ? Org.asClaimedBy(manifest) : Org.among(orgs, manifest.org());
         Verdict verdict =

@@ -5,6 +5,7 @@ import dev.paddock.core.manifest.Manifest;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -12,6 +13,7 @@ import java.util.Optional;
 /** Decides the times of a manifest that is about to be signed. */
 final class Times {
     private static final Duration DEFAULT_LIFE = Duration.ofDays(30);
+    private static final int SHORTEST_SIGNATURE = 88;
 
     private Times() {}
 
@@ -27,6 +29,17 @@ final class Times {
             fields.put("expiresAt", createdAt.plus(life.orElse(DEFAULT_LIFE)).toString());
         }
         return fields;
+    }
+
+    /**
+     * A later {@code createdAt} for a manifest that has changed since it was signed. With the same one, the earlier
+     * terms and their signature could be applied again.
+     */
+    static Optional<Instant> superseding(Manifest manifest, String signature) {
+        boolean signedBefore = signature.length() >= SHORTEST_SIGNATURE;
+        boolean unchanged = signature.contains(
+                Base64.getEncoder().encodeToString(manifest.hash().bytes()));
+        return Optional.of(manifest.createdAt().plusMillis(1)).filter(_ -> signedBefore && !unchanged);
     }
 
     /**

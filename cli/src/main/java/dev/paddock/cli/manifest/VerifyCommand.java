@@ -93,7 +93,7 @@ final class VerifyCommand implements Callable<Integer> {
     }
 
     private void verify(Resource resource, List<Org> orgs, Optional<Signers> byKey) {
-        Manifest manifest = Manifest.read(resource.tree().at(ManifestFile.MANIFEST));
+        Manifest manifest = ManifestFile.read(resource);
         Org org = orgs.isEmpty() ? Org.asClaimedBy(manifest) : Org.among(orgs, manifest.org());
         Verdict verdict = ManifestFile.verify(resource, manifest, byKey.orElse(org.signers()));
         Gate gate = org.gate(resource, manifest, verdict);

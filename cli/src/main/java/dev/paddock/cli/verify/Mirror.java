@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A folder of a TUF repository, over HTTP or on disk. It stands in for the library's, which needs a large client. */
+/** A folder of a TUF repository, over HTTP or on disk. The library's own fetcher knows no proxy. */
 record Mirror(URI folder) implements Fetcher {
     private static final int TIMEOUT_MS = 30_000;
 

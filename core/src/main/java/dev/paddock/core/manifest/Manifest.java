@@ -172,7 +172,7 @@ public record Manifest(
 
     private static Digest imageDigest(String image) {
         int at = image.indexOf('@');
-        if (at < 1) {
+        if (at < 1 || image.contains(" ")) {
             throw new IllegalArgumentException("name the image by its digest, as REPOSITORY@sha256:…");
         }
         return Digest.parse(image.substring(at + 1));

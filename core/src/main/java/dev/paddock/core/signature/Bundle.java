@@ -45,6 +45,7 @@ record Bundle(
 
     /** An entry of a transparency log. Only a {@code promise}, which Rekor 2 doesn't give, vouches for its time. */
     record LogEntry(
+            Optional<String> schema,
             byte[] logId,
             long index,
             long integratedTime,

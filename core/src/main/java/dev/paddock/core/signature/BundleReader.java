@@ -60,6 +60,7 @@ final class BundleReader {
                 .map(Pem::der);
         Optional<LogEntry> entry = optional(json, "rekorBundle")
                 .map(rekor -> new LogEntry(
+                        Optional.empty(),
                         HexFormat.of().parseHex(rekor.at("/Payload/logID").asText()),
                         number(rekor.path("Payload"), "logIndex"),
                         number(rekor.path("Payload"), "integratedTime"),
@@ -128,6 +129,9 @@ final class BundleReader {
         JsonNode proof = entry.path("inclusionProof");
         require(proof.isObject(), "a log entry in the bundle has no inclusion proof");
         return new LogEntry(
+                optional(entry, "kindVersion")
+                        .map(kind -> kind.path("kind").asText() + " "
+                                + kind.path("version").asText()),
                 bytes(entry.path("logId"), "keyId"),
                 number(entry, "logIndex"),
                 number(entry, "integratedTime"),

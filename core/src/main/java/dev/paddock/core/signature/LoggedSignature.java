@@ -48,6 +48,7 @@ record LoggedSignature(byte[] digest, boolean ofPayload, byte[] signature, Crede
         JsonNode spec = body.path("spec");
         String schema =
                 body.path("kind").asText() + " " + body.path("apiVersion").asText();
+        require(entry.schema().orElse(schema).equals(schema), "the log entry is of another kind than the bundle says");
         return switch (schema) {
             case "hashedrekord 0.0.1" ->
                 new LoggedSignature(

@@ -1,7 +1,7 @@
 package dev.paddock.core.signature;
 
-import static dev.paddock.core.signature.TestKey.base64;
-import static dev.paddock.core.signature.TestSigstore.ISSUER;
+import static dev.paddock.sigstore.TestKey.base64;
+import static dev.paddock.sigstore.TestSigstore.ISSUER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +11,8 @@ import dev.paddock.core.Digest;
 import dev.paddock.core.Json;
 import dev.paddock.core.signature.Verdict.Refused;
 import dev.paddock.core.signature.Verdict.Verified;
+import dev.paddock.sigstore.TestKey;
+import dev.paddock.sigstore.TestSigstore;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

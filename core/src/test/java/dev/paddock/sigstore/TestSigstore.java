@@ -1,15 +1,15 @@
-package dev.paddock.core.signature;
+package dev.paddock.sigstore;
 
-import static dev.paddock.core.signature.TestKey.base64;
+import static dev.paddock.sigstore.TestKey.base64;
+import static dev.paddock.sigstore.TestKey.hex;
+import static dev.paddock.sigstore.TestKey.sha256;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.paddock.core.Digest;
-import dev.paddock.core.Json;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -31,9 +31,13 @@ import org.bouncycastle.cert.X509v3CertificateBuilder;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
-/** A private Sigstore instance in memory: a certificate authority, a certificate log and a Rekor 1 log. */
+/**
+ * A private Sigstore instance in memory: a certificate authority, a certificate log and a Rekor 1 log. The cluster tests
+ * compile this package too, so it uses none of Paddock's classes.
+ */
 public final class TestSigstore {
     public static final String ISSUER = "https://issuer.example.com";
+    private static final ObjectMapper JSON = new ObjectMapper();
     private static final X500Name AUTHORITY = new X500Name("CN=test authority");
 
     private final TestKey authority = TestKey.ecdsa();
@@ -72,16 +76,16 @@ public final class TestSigstore {
         TestKey key = TestKey.ecdsa();
         byte[] certificate = certify(key.publicDer(), subject, issued);
         String signature = key.signBase64(payload);
-        byte[] body = Json.canonical(Json.read("""
+        byte[] body = JSON.writeValueAsBytes(JSON.readTree("""
                 {"apiVersion": "0.0.1", "kind": "hashedrekord", "spec": {
                   "data": {"hash": {"algorithm": "sha256", "value": "%s"}},
                   "signature": {"content": "%s", "publicKey": {"content": "%s"}}}}
                 """.formatted(
-                        Digest.of(payload).hex(),
+                        hex(sha256(payload)),
                         signature,
                         base64(TestKey.pem("CERTIFICATE", certificate).getBytes(UTF_8)))));
         Entry entry = record(body, logged);
-        ObjectNode bundle = (ObjectNode) Json.read("""
+        ObjectNode bundle = (ObjectNode) JSON.readTree("""
                 {"mediaType": "application/vnd.dev.sigstore.bundle.v0.3+json",
                  "messageSignature": {"messageDigest": {"algorithm": "SHA2_256", "digest": "%s"}, "signature": "%s"},
                  "verificationMaterial": {"certificate": {"rawBytes": "%s"}, "tlogEntries": [{
@@ -90,38 +94,35 @@ public final class TestSigstore {
                    "inclusionPromise": {"signedEntryTimestamp": "%s"},
                    "inclusionProof": {"treeSize": "1", "rootHash": "%s"}}]}}
                 """.formatted(
-                        base64(Digest.of(payload).bytes()),
+                        base64(sha256(payload)),
                         signature,
                         base64(certificate),
-                        base64(id(rekor).bytes()),
+                        base64(id(rekor)),
                         logged.getEpochSecond(),
                         base64(body),
                         entry.promise(),
-                        base64(entry.leaf().bytes())));
+                        entry.leaf()));
         bundle.withObject("/verificationMaterial/tlogEntries/0/inclusionProof/checkpoint")
                 .put("envelope", entry.checkpoint());
         return bundle;
     }
 
     /** The only entry of a log, so that its leaf is the tree's root. */
-    public record Entry(ObjectNode promised, String promise, Digest leaf, String checkpoint) {}
+    public record Entry(ObjectNode promised, String promise, String leaf, String checkpoint) {}
 
     public Entry record(byte[] body, Instant time) {
-        ObjectNode promised = Json.object()
+        ObjectNode promised = JSON.createObjectNode()
                 .put("body", base64(body))
                 .put("integratedTime", time.getEpochSecond())
-                .put("logID", id(rekor).hex())
+                .put("logID", hex(id(rekor)))
                 .put("logIndex", 0);
-        MessageDigest hasher = Digest.hasher();
-        hasher.update((byte) 0);
-        hasher.update(body);
-        Digest leaf = Digest.of(hasher);
-        String note = "log.example.com - 1\n1\n" + base64(leaf.bytes()) + "\n";
+        String leaf = base64(sha256(new byte[1], body));
+        String note = "log.example.com - 1\n1\n" + leaf + "\n";
         byte[] signature = rekor.sign(note.getBytes(UTF_8));
-        var line = ByteBuffer.allocate(4 + signature.length).put(id(rekor).bytes(), 0, 4);
+        var line = ByteBuffer.allocate(4 + signature.length).put(id(rekor), 0, 4);
         String checkpoint =
                 note + "\n— log.example.com " + base64(line.put(signature).array()) + "\n";
-        return new Entry(promised, rekor.signBase64(Json.canonical(promised)), leaf, checkpoint);
+        return new Entry(promised, rekor.signBase64(promised.toString().getBytes(UTF_8)), leaf, checkpoint);
     }
 
     /** A ten-minute certificate with the certificate log's receipt embedded in it. */
@@ -144,7 +145,7 @@ public final class TestSigstore {
                 .putShort((short) 0)
                 .putLong(now.toEpochMilli())
                 .putShort((short) 1)
-                .put(id(authority).bytes())
+                .put(id(authority))
                 .put((byte) 0)
                 .putShort((short) precertificate.length)
                 .put(precertificate)
@@ -155,7 +156,7 @@ public final class TestSigstore {
                 .putShort((short) (length + 2))
                 .putShort((short) length)
                 .put((byte) 0)
-                .put(id(certificateLog).bytes())
+                .put(id(certificateLog))
                 .putLong(now.toEpochMilli())
                 .put(new byte[] {0, 0, 4, 3})
                 .putShort((short) signature.length)
@@ -166,7 +167,7 @@ public final class TestSigstore {
     private static X509v3CertificateBuilder builder(X500Name subject, byte[] key, Instant from, Duration life) {
         return new X509v3CertificateBuilder(
                 AUTHORITY,
-                new BigInteger(1, Arrays.copyOf(Digest.of(key).bytes(), 16)),
+                new BigInteger(1, Arrays.copyOf(sha256(key), 16)),
                 Date.from(from),
                 Date.from(from.plus(life)),
                 subject,
@@ -186,10 +187,10 @@ public final class TestSigstore {
         return """
                 {"baseUrl": "https://log.example.com", "hashAlgorithm": "SHA2_256", "logId": {"keyId": "%s"},
                  "publicKey": {"rawBytes": "%s", "keyDetails": "PKIX_ECDSA_P256_SHA_256", "validFor": {"start": "%s"}}}
-                """.formatted(base64(id(key).bytes()), base64(key.publicDer()), founded);
+                """.formatted(base64(id(key)), base64(key.publicDer()), founded);
     }
 
-    private static Digest id(TestKey key) {
-        return Digest.of(key.publicDer());
+    private static byte[] id(TestKey key) {
+        return sha256(key.publicDer());
     }
 }

@@ -1,10 +1,13 @@
-package dev.paddock.core.signature;
+package dev.paddock.sigstore;
 
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.MessageDigest;
 import java.security.Signature;
 import java.util.Base64;
+import java.util.HexFormat;
+import java.util.List;
 
 /** A fresh key pair that signs as cosign does. */
 public record TestKey(KeyPair pair, String signatureAlgorithm) {
@@ -48,6 +51,20 @@ public record TestKey(KeyPair pair, String signatureAlgorithm) {
     public static String pem(String label, byte[] der) {
         String lines = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(der);
         return "-----BEGIN " + label + "-----\n" + lines + "\n-----END " + label + "-----\n";
+    }
+
+    public static byte[] sha256(byte[]... parts) {
+        try {
+            var hasher = MessageDigest.getInstance("SHA-256");
+            List.of(parts).forEach(hasher::update);
+            return hasher.digest();
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    public static String hex(byte[] bytes) {
+        return HexFormat.of().formatHex(bytes);
     }
 
     public static String base64(byte[] bytes) {
