@@ -26,6 +26,7 @@ import java.util.regex.Pattern;
 public final class ResourceEditor {
     private static final Pattern ANCHOR = Pattern.compile("&\\S+\\s+");
     private static final Pattern BLOCK_HEADER_COMMENT = Pattern.compile("[|>][-+0-9]*([ \\t]+#.*)");
+    private static final Pattern LONE_RETURN = Pattern.compile("\r(?!\n)");
     private static final Pattern STARTS_AS_DATE = Pattern.compile("[0-9]{4}-[0-9]{1,2}-[0-9]");
 
     private final ResourceFile file;
@@ -44,6 +45,11 @@ public final class ResourceEditor {
     public ResourceEditor(ResourceFile file) {
         this.file = file;
         this.text = file.text();
+        if (LONE_RETURN.matcher(text).find()) {
+            throw Reason.INVALID_REQUEST
+                    .because(file.path() + " has lines that end in a carriage return alone; save it with LF or CRLF")
+                    .exception();
+        }
         this.newline = text.contains("\r\n") ? "\r\n" : "\n";
     }
 
@@ -57,7 +63,8 @@ public final class ResourceEditor {
     /**
      * Rewrites a mapping of strings and lists of strings so that every tool reads it as its author typed it. YAML takes
      * {@code off} and {@code 1.10} for other types and Kustomize rewrites times, so they get quotes. Server-side apply
-     * refuses a null that client-side apply drops, so fields without a value go.
+     * refuses a null that client-side apply drops, so fields without a value go. Fields that this may remove are to
+     * be {@link #set} by a later editor.
      *
      * @param numbers the fields that hold numbers
      */

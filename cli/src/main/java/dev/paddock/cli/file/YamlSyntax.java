@@ -60,7 +60,11 @@ final class YamlSyntax {
                 }
             }
         } catch (MarkedYAMLException e) {
-            throw new Fault(offset(e.getProblemMark()), "not YAML: " + e.getProblem());
+            int offset = offset(e.getProblemMark());
+            String hint = text.lastIndexOf('\u00a0', offset) < 0
+                    ? ""
+                    : "; the file has a no-break space (U+00A0) before this";
+            throw new Fault(offset, "not YAML: " + e.getProblem() + hint);
         } catch (ReaderException e) {
             throw new Fault(
                     text.indexOf(e.getCodePoint()), "YAML can't hold the character U+%04X".formatted(e.getCodePoint()));

@@ -115,7 +115,11 @@ final class SignCommand implements Callable<Integer> {
 
     private static ManifestFile disambiguate(ManifestFile file) {
         var editor = new ResourceEditor(file.content());
-        file.manifests().forEach(resource -> editor.disambiguate(resource, MANIFEST, NUMBERS));
+        for (Resource resource : file.manifests()) {
+            editor.disambiguate(resource, MANIFEST, NUMBERS);
+            Times.respelled(resource.tree().at(MANIFEST))
+                    .forEach((field, time) -> editor.set(resource, MANIFEST, field, time));
+        }
         return file.with(editor.edited());
     }
 

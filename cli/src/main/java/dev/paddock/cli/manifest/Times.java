@@ -9,6 +9,8 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Decides the times of a manifest that is about to be signed. */
 final class Times {
@@ -16,6 +18,14 @@ final class Times {
     private static final int SHORTEST_SIGNATURE = 88;
 
     private Times() {}
+
+    /** The times that have a space for the T, as YAML allows and the API server doesn't, with the T. */
+    static Map<String, String> respelled(JsonNode manifest) {
+        return Stream.of("createdAt", "expiresAt")
+                .filter(field -> manifest.path(field).asText().matches("[0-9-]{10} [0-9]\\S+"))
+                .collect(Collectors.toMap(
+                        field -> field, field -> manifest.path(field).asText().replace(' ', 'T')));
+    }
 
     /** The fields to set. Without a life, only those that the manifest leaves out or empty. */
     static Map<String, String> toSet(JsonNode manifest, Optional<Duration> life, Instant now) {

@@ -145,6 +145,7 @@ class SignTest {
                 unquoted,
                 windows,
                 wide,
+                write("space.yaml", TOOLBOX.replace("\"2127-01-01T00:00:00Z\"", "2127-01-01 00:00:00Z")),
                 write("empty-field.yaml", TOOLBOX.replace("    allowedOps", "    allowedTools:\n    allowedOps")),
                 write("numbers.yaml", TOOLBOX.replace("300000", "3e5").replace("1048576", "1_048_576")),
                 write("list.json", "{\"kind\": \"List\", \"items\": [" + tree.toPrettyString() + "]}"))) {
@@ -176,6 +177,14 @@ class SignTest {
         assertThat(result.code()).isEqualTo(1);
         assertThat(result.err()).hasLineCount(1).contains("b.yaml:", message);
         assertThat(first).hasContent(TOOLBOX);
+    }
+
+    @Test
+    void anInvisibleCauseIsNamed() throws IOException {
+        assertThat(sign(write("mac.yaml", TOOLBOX.replace('\n', '\r'))).err()).contains("carriage return");
+        assertThat(sign(write("web.yaml", TOOLBOX.replace("org: ", "org:\u00a0").replace(" # ours", "")))
+                        .err())
+                .contains("no-break space");
     }
 
     @Test

@@ -6,6 +6,7 @@ import com.sun.net.httpserver.SimpleFileServer;
 import dev.paddock.cli.Cli;
 import dev.paddock.sigstore.TestSigstore;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -59,7 +60,7 @@ class TrustedRootTest {
         };
         assertRefused(Cli.run(verify), "paddock trusted-root");
         var server = SimpleFileServer.createFileServer(
-                new InetSocketAddress("localhost", 0), folder, SimpleFileServer.OutputLevel.NONE);
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), folder, SimpleFileServer.OutputLevel.NONE);
         server.start();
         try {
             assertThat(fetch("http://localhost:" + server.getAddress().getPort()))
