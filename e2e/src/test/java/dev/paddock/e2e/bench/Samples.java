@@ -11,7 +11,8 @@ public record Samples(Unit unit, List<Long> values) {
 
     public enum Unit {
         NANOSECONDS,
-        BYTES
+        BYTES,
+        COUNT
     }
 
     @FunctionalInterface
@@ -51,6 +52,10 @@ public record Samples(Unit unit, List<Long> values) {
         return new Samples(Unit.BYTES, LongStream.of(bytes).boxed().toList());
     }
 
+    public static Samples ofCount(long count) {
+        return new Samples(Unit.COUNT, List.of(count));
+    }
+
     public long median() {
         return percentile(50);
     }
@@ -63,6 +68,7 @@ public record Samples(Unit unit, List<Long> values) {
     String format(long value) {
         return switch (unit) {
             case NANOSECONDS -> String.format(Locale.ROOT, value < 100_000_000 ? "%.2f ms" : "%.0f ms", value / 1e6);
+            case COUNT -> String.valueOf(value);
             case BYTES -> String.format(Locale.ROOT, "%.2f MiB", value / 1048576.0);
         };
     }

@@ -5,6 +5,7 @@ import static dev.paddock.e2e.harness.Waiting.eventually;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The installed chart. Only a {@link DisruptiveTest} may change it. */
@@ -67,6 +68,19 @@ public final class Release {
                         NAMESPACE,
                         "--timeout=" + Waiting.LIMIT.toSeconds() + "s")
                 .succeeded();
+    }
+
+    /** How often this operator has verified the signatures of the manifests whose name matches, by its log. */
+    public static long verifications(Resource manifests) {
+        String log = Kube.client()
+                .pods()
+                .inNamespace(NAMESPACE)
+                .withName(operatorPod().at("/metadata/name").asText())
+                .getLog();
+        return Pattern.compile("verified manifest " + manifests.namespace() + "/" + manifests.name() + "\\b")
+                .matcher(log)
+                .results()
+                .count();
     }
 
     /** The Service lags a moment behind the pod. */
