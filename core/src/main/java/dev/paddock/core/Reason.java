@@ -1,5 +1,10 @@
 package dev.paddock.core;
 
+import static dev.paddock.core.Reason.NETWORK_POLICY_NOT_ENFORCED;
+import static dev.paddock.core.Reason.POD_PENDING;
+import static dev.paddock.core.Reason.RATE_LIMITED;
+import static dev.paddock.core.Reason.UNKNOWN_OP;
+
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Arrays;
 import java.util.Locale;
@@ -70,6 +75,21 @@ public enum Reason {
 
     public static Optional<Reason> parse(String text) {
         return Arrays.stream(values()).filter(r -> r.toString().equals(text)).findAny();
+    }
+
+    /** Whether a run waits for this to pass, rather than ends. */
+    public boolean isWaiting() {
+        return compareTo(POD_PENDING) <= 0;
+    }
+
+    /** Whether this ends a run for want of trust or confinement. */
+    public boolean isRejection() {
+        return !isWaiting() && compareTo(NETWORK_POLICY_NOT_ENFORCED) <= 0;
+    }
+
+    /** Whether an operation with this reason was refused, rather than tried. */
+    public boolean isDenial() {
+        return compareTo(UNKNOWN_OP) >= 0 && compareTo(RATE_LIMITED) <= 0;
     }
 
     /** The form that conditions and Kubernetes Events use. */

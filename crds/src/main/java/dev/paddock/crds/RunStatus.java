@@ -1,5 +1,7 @@
 package dev.paddock.crds;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import java.util.List;
@@ -47,6 +49,29 @@ public record RunStatus(
 
         @JsonPropertyDescription("Ready, Complete, Failed, and Reconciling or Stalled.")
         List<Condition> conditions) {
+
+    /** The same status, for a later generation of a run that has finished. */
+    public RunStatus observing(long generation) {
+        List<Condition> observed = requireNonNullElse(conditions, List.<Condition>of()).stream()
+                .map(old -> new Condition(
+                        old.type(), old.status(), old.reason(), old.message(), generation, old.lastTransitionTime()))
+                .toList();
+        return new RunStatus(
+                generation,
+                phase,
+                reason,
+                message,
+                runId,
+                startedAt,
+                finishedAt,
+                sandboxModes,
+                runner,
+                operationCount,
+                operations,
+                artifactCount,
+                artifacts,
+                observed);
+    }
 
     public record Runner(
             @JsonPropertyDescription("The pod's name.") String pod,

@@ -15,6 +15,7 @@ public enum EventType {
     RUNNER_REJECTED("runner.rejected"),
     SANDBOX_DANGER("sandbox.danger"),
     CAPABILITY_REQUESTED("capability.requested"),
+    APPROVAL_REQUESTED("approval.requested"),
     CAPABILITY_GRANTED("capability.granted"),
     CAPABILITY_DENIED("capability.denied"),
     EXEC_STARTED("sandbox.exec.started"),

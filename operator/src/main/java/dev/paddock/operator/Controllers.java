@@ -1,0 +1,73 @@
+package dev.paddock.operator;
+
+import dev.paddock.operator.grant.GrantReconciler;
+import dev.paddock.operator.manifest.ManifestReconciler;
+import dev.paddock.operator.org.OrgReconciler;
+import dev.paddock.operator.run.RunReconciler;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.javaoperatorsdk.operator.Operator;
+import io.javaoperatorsdk.operator.api.config.Cloner;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.concurrent.Executors;
+
+/** Runs the four reconcilers on java-operator-sdk. */
+@Singleton
+final class Controllers {
+    private final Operator operator;
+
+    Controllers(
+            KubernetesClient client,
+            OrgReconciler orgs,
+            ManifestReconciler manifests,
+            RunReconciler runs,
+            GrantReconciler grants) {
+        operator = new Operator(settings -> settings.withKubernetesClient(client)
+                .withCloseClientOnStop(false)
+                .withExecutorService(Executors.newVirtualThreadPerTaskExecutor())
+                .withReconciliationTerminationTimeout(Duration.ofMillis(200))
+                // No reconciler changes the resource that it is given.
+                .withResourceCloner(new Cloner() {
+                    @Override
+                    public <R extends HasMetadata> R clone(R resource) {
+                        return resource;
+                    }
+                }));
+        register(orgs, false);
+        register(manifests, false);
+        register(runs, true);
+        register(grants, true);
+    }
+
+    void start() {
+        operator.start();
+    }
+
+    void stop() {
+        operator.stop();
+    }
+
+    boolean started() {
+        return operator.getRuntimeInfo().isStarted();
+    }
+
+    boolean watching() {
+        return operator.getRuntimeInfo().allEventSourcesAreHealthy();
+    }
+
+    /** There are no finalizers, so that no resource hangs in deletion while the operator is away. */
+    private <R extends HasMetadata> void register(Reconciler<R> reconciler, boolean hearsOfDeletions) {
+        operator.register(
+                reconciler,
+                settings -> settings.withTriggerReconcilerOnAllEvents(hearsOfDeletions)
+                        .withReconciliationMaxInterval(null)
+                        .withRetry(new GenericRetry()
+                                .setInitialInterval(100)
+                                .setIntervalMultiplier(2)
+                                .setMaxInterval(30_000)
+                                .setMaxAttempts(-1)));
+    }
+}

@@ -1,0 +1,37 @@
+package dev.paddock.operator.operation;
+
+import dev.paddock.operator.artifact.Blob;
+import dev.paddock.operator.ledger.Artifact;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Describes stored bytes as a run's artifact. */
+final class Artifacts {
+    private Artifacts() {}
+
+    /** A file of the workspace, which stays exact. */
+    static Artifact file(Run run, @Nullable String operationId, String kind, String path, Blob blob) {
+        return of(run, operationId, kind, path, blob, "none");
+    }
+
+    /** Redacted bytes that belong to an operation, such as its standard output. */
+    static Artifact stream(Run run, String operationId, String kind, Blob blob) {
+        return of(run, operationId, kind, "operations/" + operationId + "/" + kind, blob, "redacted");
+    }
+
+    private static Artifact of(
+            Run run, @Nullable String operationId, String kind, String path, Blob blob, String redactionLevel) {
+        String label = path.substring(path.lastIndexOf('/') + 1);
+        return new Artifact(
+                path,
+                kind,
+                label,
+                blob.hash(),
+                blob.size(),
+                redactionLevel,
+                "/v1/orgs/%s/artifacts/%s".formatted(run.request.org(), blob.hash()),
+                Map.of("run", run.request.name(), "manifest", run.request.manifest()),
+                run.id(),
+                operationId);
+    }
+}

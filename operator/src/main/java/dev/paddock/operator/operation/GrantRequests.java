@@ -1,0 +1,95 @@
+package dev.paddock.operator.operation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.paddock.core.Digest;
+import dev.paddock.core.Json;
+import dev.paddock.core.Text;
+import dev.paddock.core.policy.Decision;
+import dev.paddock.crds.Api;
+import dev.paddock.crds.CapabilityGrant;
+import dev.paddock.operator.artifact.Batch;
+import dev.paddock.operator.artifact.Blob;
+import dev.paddock.operator.kube.Owners;
+import dev.paddock.operator.ledger.Artifact;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.List;
+
+/** Words the grant that an approver sees: exactly what will run, with nothing that could hide or disguise a part. */
+final class GrantRequests {
+    private static final int MAX_SHOWN_BYTES = 64 << 10;
+
+    private GrantRequests() {}
+
+    /** The same for an operation after a restart, and never that of another run's. */
+    static String name(Call call) {
+        String run = call.run().request.name().replace('.', '-');
+        return run.substring(0, Math.min(run.length(), 50)) + "-"
+                + Digest.of((call.run().id() + "/" + call.envelope().id()).getBytes(UTF_8))
+                        .abbreviated();
+    }
+
+    /** Values that are too large to show are added to the batch, and to {@code spilled}. */
+    static CapabilityGrant of(Call call, Decision decision, Instant expiresAt, Batch batch, List<Artifact> spilled) {
+        Run run = call.run();
+        ObjectNode args = call.operation().args();
+        for (var argument : args.properties()) {
+            if (Json.bytes(argument.getValue()).length > MAX_SHOWN_BYTES) {
+                Blob blob = batch.add(Entries.bytes(argument.getKey(), argument.getValue()));
+                spilled.add(Artifacts.file(
+                        run,
+                        call.envelope().id(),
+                        "argument",
+                        "operations/%s/args/%s".formatted(call.envelope().id(), argument.getKey()),
+                        blob));
+                argument.setValue(
+                        Json.object().put("artifact", blob.hash().toString()).put("size", blob.size()));
+            }
+        }
+        var grant = new CapabilityGrant();
+        grant.setMetadata(new ObjectMetaBuilder()
+                .withNamespace(run.request.namespace())
+                .withName(name(call))
+                .addToLabels(Api.RUN_LABEL, run.request.name())
+                .addToOwnerReferences(Owners.reference(run.resource()))
+                .build());
+        String why = decision instanceof Decision.RequireApproval asked ? asked.why() : "it was asked for";
+        var request = new CapabilityGrant.Request(
+                run.request.name(),
+                run.id(),
+                run.request.requestedBy(),
+                call.envelope().id(),
+                call.operation().name(),
+                visible(args),
+                call.envelope().digest().toString(),
+                decision.rule(),
+                why);
+        grant.setSpec(new CapabilityGrant.Spec(request, null, expiresAt.toString(), null, null, null));
+        return grant;
+    }
+
+    /** Whether a grant is the one that was made for this operation. */
+    static boolean isFor(Call call, CapabilityGrant grant) {
+        CapabilityGrant.Request request =
+                grant.unreadable().isPresent() ? null : grant.getSpec().request();
+        return request != null
+                && request.runUid().equals(call.run().id())
+                && request.operationId().equals(call.envelope().id())
+                && request.digest().equals(call.envelope().digest().toString());
+    }
+
+    /** JSON that is all ASCII, so that no character passes for another or for none. */
+    private static String visible(ObjectNode args) {
+        try {
+            return Text.printable(
+                    Json.MAPPER.writer().with(JsonWriteFeature.ESCAPE_NON_ASCII).writeValueAsString(args));
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
