@@ -2,6 +2,7 @@ package dev.paddock.image;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,14 +28,17 @@ final class BaseFiles implements Source {
     private final NavigableMap<String, Node> nodes = new TreeMap<>(Map.of("/", Node.FOLDER));
 
     private final Set<Path> restricted = new HashSet<>();
+    private final List<Map.Entry<Path, Node.File>> everyFile = new ArrayList<>();
     private final Tree tree = new Tree(this);
 
     void apply(Layer layer, Scratch scratch) throws IOException {
         // A layer's whiteouts hide what lies in lower layers only, wherever they stand in the archive.
         var entries = new LinkedHashMap<Path, Entry>();
         var hidden = new ArrayList<Path>();
-        try (var tar = new TarArchiveInputStream(
-                new GZIPInputStream(Files.newInputStream(layer.blob().file()), 1 << 16), UTF_8.name())) {
+        try (var file = new BufferedInputStream(
+                        Files.newInputStream(layer.blob().file()), 1 << 16);
+                var tar = new TarArchiveInputStream(
+                        layer.isGzipped() ? new GZIPInputStream(file, 1 << 16) : file, UTF_8.name())) {
             for (var header = tar.getNextEntry(); header != null; header = tar.getNextEntry()) {
                 Path path = Tree.ROOT.resolve(header.getName()).normalize();
                 if (String.valueOf(path.getFileName()).startsWith(WHITEOUT)) {
@@ -54,6 +58,11 @@ final class BaseFiles implements Source {
         for (var entry : entries.entrySet()) {
             put(tree.placeOf(entry.getKey()), entry.getValue());
         }
+    }
+
+    /** Those too that a later layer hides, since whoever pulls the image gets them. */
+    List<Map.Entry<Path, Node.File>> everyFile() {
+        return everyFile;
     }
 
     /** Whether only a file's owner or group may read it, or enter a folder. */
@@ -108,7 +117,9 @@ final class BaseFiles implements Source {
                 throw Problem.of("the base image is damaged: %s is a hard link to nothing", path);
             }
         } else {
-            node = new Node.File(entry.content(), (header.getMode() & 0111) != 0);
+            var file = new Node.File(entry.content(), (header.getMode() & 0111) != 0);
+            everyFile.add(Map.entry(path, file));
+            node = file;
         }
         if (!header.isDirectory()) {
             beneath(path).clear();

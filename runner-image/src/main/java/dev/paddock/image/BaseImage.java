@@ -31,9 +31,9 @@ record BaseImage(Digest digest, List<Layer> layers, BaseFiles files, String path
         var layers = new ArrayList<Layer>();
         var files = new BaseFiles();
         for (JsonNode descriptor : manifest.tree().path("layers")) {
-            if (!descriptor.path("mediaType").asText().endsWith("gzip")) {
+            if (!descriptor.path("mediaType").asText().matches(".*(tar|gzip)")) {
                 throw Problem.of(
-                        "%s has a layer of type %s; only gzip layers can be built on",
+                        "%s has a layer of type %s; push it with gzip layers",
                         repository, descriptor.path("mediaType"));
             }
             String diffId = config.at("/rootfs/diff_ids").path(layers.size()).asText();

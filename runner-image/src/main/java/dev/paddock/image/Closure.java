@@ -109,7 +109,7 @@ final class Closure {
         }
         Path real = found.get().path();
         nodes.putAll(found.get().way());
-        nodes.put(real, found.get().node());
+        nodes.putIfAbsent(real, found.get().node());
         rights.add(real);
         fileNames.add(String.valueOf(path.getFileName()));
         if (!visited.add(real)) {

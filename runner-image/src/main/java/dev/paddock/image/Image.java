@@ -31,7 +31,7 @@ record Image(Blob manifest, Blob config, List<Layer> layers) {
         ObjectNode manifest = Json.object().put("schemaVersion", 2).put("mediaType", MEDIA_TYPE);
         manifest.set("config", configBlob.descriptor("application/vnd.oci.image.config.v1+json"));
         var descriptors = manifest.putArray("layers");
-        layers.forEach(layer -> descriptors.add(layer.blob().descriptor(Layer.MEDIA_TYPE)));
+        layers.forEach(layer -> descriptors.add(layer.descriptor()));
         return new Image(Blob.of(scratch.file(Json.bytes(manifest)).content()), configBlob, layers);
     }
 

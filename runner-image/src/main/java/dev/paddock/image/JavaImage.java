@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.paddock.core.Json;
+import dev.paddock.core.RefusedException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,7 +16,7 @@ import java.util.stream.Collectors;
 import java.util.zip.ZipFile;
 
 /** An image of a Java program: a small runtime, the system libraries under it, the program at /app, and no shell. */
-public final class JavaImage {
+final class JavaImage {
     private static final Path JAVA = Path.of("/opt/java");
     private static final Path APP = Path.of("/app");
 
@@ -37,16 +38,28 @@ public final class JavaImage {
 
     private JavaImage() {}
 
-    /** {@code launch} is what follows java's options. Answers with {@code REPOSITORY@sha256:…}. */
-    public static String push(Path app, List<String> launch, String reference, Registries registries, Cache cache)
-            throws IOException {
-        try (var repository = Repository.target(reference, registries);
-                var scratch = new Scratch(cache)) {
-            return repository.push(build(app, launch, scratch));
+    /** The body of a main method: pushes the program that {@code jar} starts, and prints {@code REPOSITORY@sha256:…}. */
+    static void push(String jar, String[] arguments) throws IOException {
+        try {
+            boolean insecure = arguments.length == 3 && arguments[2].equals("--insecure-registry");
+            if (arguments.length != 2 && !insecure) {
+                throw Problem.of("the arguments are FOLDER REFERENCE [--insecure-registry]");
+            }
+            Path app = Path.of(arguments[0]);
+            if (!Files.isRegularFile(app.resolve(jar))) {
+                throw Problem.of("%s has no %s; package it first", app, jar);
+            }
+            try (var repository = Repository.target(arguments[1], Registries.of(System.getenv(), insecure));
+                    var scratch = new Scratch(Cache.of(System.getenv()))) {
+                System.out.println(repository.push(build(app, jar, scratch)));
+            }
+        } catch (RefusedException e) {
+            System.err.println(e.getMessage());
+            System.exit(1);
         }
     }
 
-    static Image build(Path app, List<String> launch, Scratch scratch) throws IOException {
+    private static Image build(Path app, String jar, Scratch scratch) throws IOException {
         Platform platform = Platform.ofThisMachine();
         Tree tree = Tree.ofThisMachine();
         tree.mount(JAVA, new DiskFolder(JavaRuntime.linked(scratch.cache()), false));
@@ -70,7 +83,7 @@ public final class JavaImage {
         ObjectNode settings = Json.object().put("WorkingDir", APP.toString());
         var entrypoint = settings.putArray("Entrypoint").add(JAVA + "/bin/java");
         OPTIONS.forEach(entrypoint::add);
-        launch.forEach(entrypoint::add);
+        entrypoint.add("-jar").add(APP.resolve(jar).toString());
         settings.putArray("Env")
                 .add("PATH=" + JAVA + "/bin")
                 .add("LANG=C.UTF-8")

@@ -2,6 +2,7 @@ package dev.paddock.image;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.paddock.core.Digest;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -24,13 +25,22 @@ import org.apache.commons.compress.compressors.gzip.GzipParameters;
  * sorted, root owns them, anyone may read them, and all have one time.
  */
 record Layer(Blob blob, Digest diffId) {
-    static final String MEDIA_TYPE = "application/vnd.oci.image.layer.v1.tar+gzip";
+    static final String MEDIA_TYPE = "application/vnd.oci.image.layer.v1.tar";
 
     /** Some tools take a time of 0 for no time at all. */
     private static final long TIME_MS = 1000;
 
     private static final String ARCHIVE = "layer.tar.gz";
     private static final String HASHES = "hashes";
+
+    /** A base image's layer may be a plain tar archive. */
+    boolean isGzipped() {
+        return !blob.digest().equals(diffId);
+    }
+
+    ObjectNode descriptor() {
+        return blob.descriptor(isGzipped() ? MEDIA_TYPE + "+gzip" : MEDIA_TYPE);
+    }
 
     static Layer compressed(Map<Path, Node> nodes, Cache cache) throws IOException {
         return cached(nodes, cache, Deflater.BEST_SPEED);
@@ -74,7 +84,7 @@ record Layer(Blob blob, Digest diffId) {
             for (var node : sorted.entrySet()) {
                 tar.putArchiveEntry(entry(Tree.ROOT.relativize(node.getKey()).toString(), node.getValue()));
                 if (node.getValue() instanceof Node.File file) {
-                    Files.copy(file.content(), tar);
+                    file.writeTo(tar);
                 }
                 tar.closeArchiveEntry();
             }
@@ -87,10 +97,10 @@ record Layer(Blob blob, Digest diffId) {
         }
         TarArchiveEntry entry;
         switch (node) {
-            case Node.File(Path content, boolean executable) -> {
+            case Node.File file -> {
                 entry = new TarArchiveEntry(name, TarConstants.LF_NORMAL);
-                entry.setSize(Files.size(content));
-                entry.setMode(executable ? 0755 : 0644);
+                entry.setSize(Files.size(file.content()));
+                entry.setMode(file.executable() ? 0755 : 0644);
             }
             case Node.Link(Path target) -> {
                 entry = new TarArchiveEntry(name, TarConstants.LF_SYMLINK);

@@ -16,6 +16,12 @@ record Origin(Tree tree, List<Path> searchPath, Optional<Path> condaPrefix, Opti
         if (prefix.isPresent() && !Files.isDirectory(prefix.get().resolve("bin"))) {
             throw Problem.of("%s has no folder bin; --from names the folder above it", prefix.get());
         }
+        if (prefix.isPresent() && Files.exists(prefix.get().resolve("pyvenv.cfg"))) {
+            throw Problem.of(
+                    "%s is a virtual environment, whose packages would be left out; name its site-packages folder as"
+                            + " pythonPackages in the profile",
+                    prefix.get());
+        }
         Optional<Path> conda = prefix.filter(CondaPrefix::isAt);
         if (conda.isPresent()) {
             tree.mount(CondaPrefix.MOUNT, new CondaPrefix(conda.get(), scratch));

@@ -1,14 +1,16 @@
 package dev.paddock.image;
 
+import dev.paddock.core.Digest;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** An executable of a profile, found and complete. {@code path} is where it really lies in the image. */
-record Program(String name, Path path, Node.File file, Closure closure) {
+record Program(String name, Path path, Closure closure) {
     /** Programs read these if they exist, and some fail when they exist but can't be read. */
     private static final List<String> SETTINGS_OF_BASE = List.of(
             "/etc/ssl/openssl.cnf", "/etc/gitconfig", "/etc/mime.types", "/etc/localtime", "/etc/nsswitch.conf");
@@ -51,12 +53,16 @@ record Program(String name, Path path, Node.File file, Closure closure) {
         if (python.isPresent() && onDisk.isPresent()) {
             python.get().compile(closure, onDisk.get(), scratch);
         }
-        return new Program(wanted.name(), path, (Node.File) found.node(), closure);
+        return new Program(wanted.name(), path, closure);
     }
 
     /** The folder above a program's {@code bin}. */
     static Path prefixOf(Path program) {
         return Tree.parent(Tree.parent(program));
+    }
+
+    Digest hash() throws IOException {
+        return ((Node.File) Objects.requireNonNull(closure.nodes().get(path))).hash();
     }
 
     /** Every file and folder that the kernel will let this program reach. */

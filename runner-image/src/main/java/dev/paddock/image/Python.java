@@ -16,6 +16,7 @@ import java.util.regex.Pattern;
 /** What a Python interpreter needs: its standard library, the user's packages, and compiled code for both. */
 record Python(Tree tree, Path interpreter, Path standardLibrary) {
     private static final Pattern NAME = Pattern.compile("python3\\.\\d+t?");
+    private static final Pattern NATIVE_MODULE = Pattern.compile("\\.cpython-3\\d+[a-z]?(-[\\w-]+\\.so)$");
 
     /** The interpreter at this real path, if it is one. */
     static Optional<Python> at(Tree tree, Path program) {
@@ -53,6 +54,7 @@ record Python(Tree tree, Path interpreter, Path standardLibrary) {
         // Its scripts name the builder's own Python.
         closure.exclude(place + "/bin");
         closure.read(place);
+        requireThisVersion(closure, place);
         Path pathFile = scratch.file((place + "\n").getBytes(UTF_8)).content();
         closure.read(tree.mount(sitePackages().resolve("paddock-" + name + ".pth"), new DiskFolder(pathFile, false)));
     }
@@ -90,6 +92,21 @@ record Python(Tree tree, Path interpreter, Path standardLibrary) {
         command.environment().clear();
         command.environment().putAll(Map.of("PYTHONHASHSEED", "0", "PYTHONUTF8", "1"));
         Tool.run(command);
+    }
+
+    /** Python would pass over a native module of another version, and report only that it is missing. */
+    private void requireThisVersion(Closure closure, Path place) {
+        String version = String.valueOf(interpreter.getFileName()).replaceAll("python|\\.", "");
+        for (Path path : closure.nodes().keySet()) {
+            var module = NATIVE_MODULE.matcher(path.toString());
+            if (path.startsWith(place)
+                    && module.find()
+                    && !closure.nodes().containsKey(Path.of(module.replaceFirst(".cpython-" + version + "$1")))) {
+                throw Problem.of(
+                        "%s is built for another version than %s; install the packages with that interpreter's pip",
+                        place.relativize(path), interpreter.getFileName());
+            }
+        }
     }
 
     private Path sitePackages() throws IOException {

@@ -35,13 +35,13 @@ public final class RunnerImage implements AutoCloseable {
         var needed = new TreeMap<Path, Node>();
         for (Profile.Executable wanted : profile.executables()) {
             programs.add(Program.gather(wanted, origin, platform, scratch));
-            needed.putAll(programs.getLast().closure().nodes());
+            programs.getLast().closure().nodes().forEach(needed::putIfAbsent);
         }
         programs.sort(Comparator.comparing(Program::name));
         var packages = new Packages(origin.tree());
         Inspection.requireSeparate(programs);
         Inspection.requireUsable(needed, origin);
-        Inspection.requireNoSecrets(needed, packages, profile.notSecret());
+        new SecretSearch(packages, profile.notSecret(), scratch.cache()).requireNone(needed, origin.base());
 
         var layers = new ArrayList<>(origin.base().map(BaseImage::layers).orElse(List.of()));
         var added = new TreeMap<>(needed);
@@ -146,7 +146,7 @@ public final class RunnerImage implements AutoCloseable {
             ObjectNode entry = executables
                     .putObject(program.name())
                     .put("path", program.path().toString())
-                    .put("hash", program.file().hash().toString());
+                    .put("hash", program.hash().toString());
             program.closure().executable().stream()
                     .filter(path -> !path.equals(program.path()))
                     .map(Path::toString)

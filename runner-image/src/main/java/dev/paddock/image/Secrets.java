@@ -63,8 +63,9 @@ final class Secrets {
     private static final Pattern BINARY_KEY = Pattern.compile(
             "(?s)\\x30(?:[\\x2e-\\x7f]|\\x81.|\\x82..)\\x02\\x01[\\x00\\x01\\x03][\\x30\\x02\\x04]|\\xfe\\xed\\xfe\\xed.{8}\\x00{3}\\x01");
 
-    private static final Pattern CREDENTIALS_FILE = Pattern.compile(
-            ".*/(\\.env|\\.netrc|\\.git-credentials|\\.pgpass|\\.pypirc|\\.aws/credentials|\\.docker/config\\.json)");
+    private static final Pattern CREDENTIALS_FILE =
+            Pattern.compile(".*/(\\.env(\\.(local|dev|development|staging|prod|production))?|"
+                    + "\\.netrc|\\.git-credentials|\\.pgpass|\\.pypirc|\\.aws/credentials|\\.docker/config\\.json)");
 
     private Secrets() {}
 

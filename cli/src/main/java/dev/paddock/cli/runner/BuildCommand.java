@@ -75,7 +75,7 @@ final class BuildCommand implements Callable<Integer> {
         }
         Platform target = target();
         From origin = origin(target);
-        try (var image = RunnerImage.build(readProfile(), shell(), origin, target, Cache.of(System.getenv()))) {
+        try (var image = RunnerImage.build(readProfile(profile), shell(), origin, target, Cache.of(System.getenv()))) {
             if (output != null) {
                 image.writeArchive(output);
             }
@@ -113,7 +113,7 @@ final class BuildCommand implements Callable<Integer> {
                 variable("PATH").orElse(""));
     }
 
-    private Profile readProfile() throws IOException {
+    static Profile readProfile(String profile) throws IOException {
         Path path = Path.of(profile);
         Optional<byte[]> stock = Profile.stock(profile);
         if (stock.isEmpty() && !Files.exists(path)) {
