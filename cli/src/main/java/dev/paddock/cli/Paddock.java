@@ -1,5 +1,6 @@
 package dev.paddock.cli;
 
+import dev.paddock.cli.doctor.DoctorCommand;
 import dev.paddock.cli.manifest.ManifestCommand;
 import dev.paddock.cli.runner.RunnerCommand;
 import dev.paddock.cli.verify.TrustedRootCommand;
@@ -18,6 +19,7 @@ import picocli.CommandLine.ScopeType;
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
             CompletionCommand.class,
+            DoctorCommand.class,
             ManifestCommand.class,
             RunnerCommand.class,
             TrustedRootCommand.class,

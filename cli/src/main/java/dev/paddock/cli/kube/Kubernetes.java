@@ -121,6 +121,15 @@ public final class Kubernetes implements AutoCloseable {
         return response;
     }
 
+    /** Who the API server takes the user for. */
+    public String username() throws IOException {
+        JsonNode review =
+                Json.object().put("apiVersion", "authentication.k8s.io/v1").put("kind", "SelfSubjectReview");
+        return create("/apis/authentication.k8s.io/v1/selfsubjectreviews", review)
+                .at("/status/userInfo/username")
+                .asText();
+    }
+
     /** The context's namespace. */
     Optional<String> namespace() {
         return config.namespace();

@@ -67,17 +67,9 @@ record OrgSearch(Kubernetes kubernetes) {
     private Optional<String> ownerOf(String namespace) throws IOException {
         return kubernetes.getIfAllowed(Org.collection(namespace, "runnermanifests")).stream()
                 .flatMap(list -> list.path("items").valueStream())
-                .filter(OrgSearch::isAccepted)
+                .filter(manifest -> Conditions.isTrue(manifest, "Ready"))
                 .map(manifest -> manifest.at("/spec/manifest/org").asText())
                 .findFirst();
-    }
-
-    private static boolean isAccepted(JsonNode manifest) {
-        return manifest.at("/status/observedGeneration").equals(manifest.at("/metadata/generation"))
-                && manifest.at("/status/conditions")
-                        .valueStream()
-                        .anyMatch(condition -> condition.path("type").asText().equals("Ready")
-                                && condition.path("status").asText().equals("True"));
     }
 
     private static Org of(JsonNode org) {
