@@ -18,3 +18,5 @@ spec:
     networkPolicy: "off"
     maxRuntimeMs: 300000
     maxOutputBytes: 1048576
+  pool:
+    size: 2

@@ -3,20 +3,25 @@ package dev.paddock.operator;
 import dev.paddock.operator.grant.GrantReconciler;
 import dev.paddock.operator.manifest.ManifestReconciler;
 import dev.paddock.operator.org.OrgReconciler;
+import dev.paddock.operator.run.RunCache;
 import dev.paddock.operator.run.RunReconciler;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.api.config.Cloner;
+import io.javaoperatorsdk.operator.api.config.ControllerConfigurationOverrider;
 import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 
 /** Runs the four reconcilers on java-operator-sdk. */
 @Singleton
 final class Controllers {
+    private static final long LIST_PAGE = 200;
+
     private final Operator operator;
 
     Controllers(
@@ -36,10 +41,12 @@ final class Controllers {
                         return resource;
                     }
                 }));
-        register(orgs, false);
-        register(manifests, false);
-        register(runs, true);
-        register(grants, true);
+        register(orgs, _ -> {});
+        register(manifests, _ -> {});
+        register(
+                runs,
+                settings -> settings.withTriggerReconcilerOnAllEvents(true).withItemStore(new RunCache()));
+        register(grants, settings -> settings.withTriggerReconcilerOnAllEvents(true));
     }
 
     void start() {
@@ -59,15 +66,16 @@ final class Controllers {
     }
 
     /** There are no finalizers, so that no resource hangs in deletion while the operator is away. */
-    private <R extends HasMetadata> void register(Reconciler<R> reconciler, boolean hearsOfDeletions) {
+    private <R extends HasMetadata> void register(
+            Reconciler<R> reconciler, Consumer<ControllerConfigurationOverrider<R>> particulars) {
         operator.register(
                 reconciler,
-                settings -> settings.withTriggerReconcilerOnAllEvents(hearsOfDeletions)
+                settings -> particulars.accept(settings.withInformerListLimit(LIST_PAGE)
                         .withReconciliationMaxInterval(null)
                         .withRetry(new GenericRetry()
                                 .setInitialInterval(100)
                                 .setIntervalMultiplier(2)
                                 .setMaxInterval(30_000)
-                                .setMaxAttempts(-1)));
+                                .setMaxAttempts(-1))));
     }
 }

@@ -16,8 +16,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -70,34 +68,31 @@ class StartBench {
     }
 
     private static Duration timeJob(TestOrg jobs) {
+        return timeUntilComplete(jobs, job(jobs));
+    }
+
+    static ObjectNode job(TestOrg jobs) {
         ObjectNode job =
                 jobs.resource("batch/v1", "Job", TestOrg.uniqueName("job")).with("spec: {backoffLimit: 0}");
         ObjectNode pod = Witness.pythonPod(jobs.resource("v1", "Pod", "template"), "");
         pod.withObject("/spec/containers/0").putArray("command").add("/runtime/bin/true");
         job.withObject("/spec/template").set("spec", pod.get("spec"));
-        return timeUntilComplete(jobs, job);
+        return job;
     }
 
     /** Both kinds are timed alike: the watch is open before the clock starts, and the pod is gone before the next. */
     private static Duration timeUntilComplete(TestOrg org, JsonNode object) {
         var resource = Resource.of(object);
-        var completed = new CompletableFuture<Long>();
-        try (var _ = resource.watch(seen -> {
-            if (Resource.condition(seen, "Complete").path("status").asText().equals("True")) {
-                completed.complete(System.nanoTime());
-            }
-        })) {
-            long began = System.nanoTime();
-            Kube.create(object);
-            long ended = completed.orTimeout(2, TimeUnit.MINUTES).join();
+        try (var stopwatch = new Stopwatch(org, resource.apiVersion(), resource.kind())) {
+            Duration taken = stopwatch.time(object);
             resource.delete();
             org.awaitNoPods();
-            return Duration.ofNanos(ended - began);
+            return taken;
         }
     }
 
     /** As the kubelet counts it, which is what its limit is held against. Its figures are up to 15 s old. */
-    private static long workingSet(JsonNode pod) {
+    static long workingSet(JsonNode pod) {
         String summary =
                 "/api/v1/nodes/" + pod.at("/spec/nodeName").asText() + "/proxy/stats/summary?only_cpu_and_memory=true";
         Instant asked = Instant.now();

@@ -118,6 +118,24 @@ class RegistrationIT {
         }
     }
 
+    @Test
+    void aWarmRunnerThatDiesAtTheClaimCostsTheRunAnotherTry(TestOrg org) throws Exception {
+        org.set(UNSCHEDULED).withToolbox();
+        org.resource(Resource.PADDOCK, "RunnerManifest", "toolbox").patch("spec: {pool: {size: 1}}");
+        JsonNode pod = onlyPod(org);
+        Run run;
+        try (var runner = new TestRunner(pod)) {
+            assertThat(runner.ask(runner.honestReport()).path("type").asText()).isEqualTo("registered");
+            run = org.run(exec("true"));
+            assertThat(runner.next().path("type").asText()).isEqualTo("claim");
+        }
+
+        run.await("Pending", "pod_pending");
+        org.resource().patch("spec: {pods: null}");
+
+        assertThat(run.awaitSuccess().pod()).isNotEqualTo(Resource.of(pod));
+    }
+
     private static void assertRefused(JsonNode pod, String token) throws Exception {
         try (var runner = new TestRunner(pod)) {
             JsonNode answer = runner.hello(token);

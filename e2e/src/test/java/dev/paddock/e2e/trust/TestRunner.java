@@ -107,6 +107,11 @@ final class TestRunner implements AutoCloseable {
                 .put(MESSAGE)
                 .putInt(0);
         socket.getOutputStream().write(frame.put(payload).array());
+        return next();
+    }
+
+    /** The gateway's next message. */
+    JsonNode next() throws IOException {
         var in = new DataInputStream(socket.getInputStream());
         int length = in.readInt();
         assertThat(in.readByte()).isEqualTo(MESSAGE);

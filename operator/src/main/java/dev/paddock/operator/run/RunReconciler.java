@@ -30,7 +30,6 @@ import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -117,8 +116,11 @@ public final class RunReconciler implements Reconciler<SandboxRun> {
         if (context.isPrimaryResourceDeleted()) {
             return UpdateControl.noUpdate();
         }
+        if (RunCache.isSettled(resource)) {
+            return expire(resource, resource.getStatus());
+        }
         Optional<RunStatus> shown = statuses.shown(resource);
-        Optional<RunStatus> status = shown.filter(RunReconciler::isFinal)
+        Optional<RunStatus> status = shown.filter(RunCache::isFinal)
                 .map(last -> last.observing(meta.getGeneration()))
                 .or(() -> advance(resource, shown, isDue));
         if (status.isPresent()) {
@@ -126,8 +128,11 @@ public final class RunReconciler implements Reconciler<SandboxRun> {
             statuses.write(resource, status.get());
             events.announce(resource, shown, status.get());
         }
-        return status.filter(RunReconciler::isFinal)
-                .map(last -> expire(resource, last))
+        // A deletion must name the version that this write made, so it waits until the watch has brought that.
+        return status.filter(RunCache::isFinal)
+                .flatMap(last -> timeToLive(resource, last))
+                .map(left -> UpdateControl.<SandboxRun>noUpdate()
+                        .rescheduleAfter(Math.max(left.toMillis(), PROGRESS_DELAY.toMillis())))
                 .orElseGet(UpdateControl::noUpdate);
     }
 
@@ -188,36 +193,39 @@ public final class RunReconciler implements Reconciler<SandboxRun> {
 
     private void markDeadLetter(SandboxRun resource, RunStatus status) {
         if (MANIFEST_EXPIRED_WITH_GRACE_EXCEEDED.toString().equals(status.reason())
-                && statuses.shown(resource).filter(RunReconciler::isFinal).isEmpty()) {
+                && statuses.shown(resource).filter(RunCache::isFinal).isEmpty()) {
             Labels.add(client.resource(resource), Api.DEAD_LETTER_LABEL, "true");
         }
     }
 
     private UpdateControl<SandboxRun> expire(SandboxRun resource, RunStatus status) {
+        Optional<Duration> left = timeToLive(resource, status);
+        if (left.isPresent() && left.get().isPositive()) {
+            return UpdateControl.<SandboxRun>noUpdate()
+                    .rescheduleAfter(left.get().plusMillis(1));
+        }
+        if (left.isPresent()) {
+            // Only as it is now: not a namesake, and not one whose TTL has just been raised.
+            client.resource(resource)
+                    .lockResourceVersion(resource.getMetadata().getResourceVersion())
+                    .delete();
+        }
+        return UpdateControl.noUpdate();
+    }
+
+    /** Empty for a run that is kept. */
+    private Optional<Duration> timeToLive(SandboxRun resource, RunStatus status) {
         Long ttl = resource.unreadable().isPresent() ? null : resource.getSpec().ttlSecondsAfterFinished();
         if (ttl == null || status.finishedAt() == null || isDeadLetter(resource, status)) {
-            return UpdateControl.noUpdate();
+            return Optional.empty();
         }
         // The status shows whole seconds, so the run may have ended up to one later.
-        Duration left = Duration.between(
-                clock.instant(), Instant.parse(status.finishedAt()).plusSeconds(ttl + 1));
-        if (left.isPositive()) {
-            return UpdateControl.<SandboxRun>noUpdate().rescheduleAfter(left.plusMillis(1));
-        }
-        // Only as it is now: not a namesake, and not one whose TTL has just been raised.
-        client.resource(resource)
-                .lockResourceVersion(resource.getMetadata().getResourceVersion())
-                .delete();
-        return UpdateControl.noUpdate();
+        return Optional.of(Duration.between(
+                clock.instant(), Instant.parse(status.finishedAt()).plusSeconds(ttl + 1)));
     }
 
     private static boolean isDeadLetter(SandboxRun resource, RunStatus status) {
         return "true".equals(resource.getMetadata().getLabels().get(Api.DEAD_LETTER_LABEL))
                 || MANIFEST_EXPIRED_WITH_GRACE_EXCEEDED.toString().equals(status.reason());
-    }
-
-    private static boolean isFinal(RunStatus status) {
-        return Arrays.stream(Phase.values())
-                .anyMatch(phase -> phase.isFinal() && phase.toString().equals(status.phase()));
     }
 }
