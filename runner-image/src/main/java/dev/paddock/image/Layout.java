@@ -13,7 +13,8 @@ final class Layout {
     static final Path BIN = RUNTIME.resolve("bin");
     static final Path HOME = RUNTIME.resolve("home");
     static final Path PYTHON_PACKAGES = RUNTIME.resolve("python");
-    static final List<Path> MOUNT_POINTS = List.of(Path.of("/workspace"), Path.of("/run/paddock"));
+    static final List<Path> MOUNT_POINTS =
+            List.of(Path.of("/workspace"), Path.of("/run/paddock"), Path.of("/run/browser"));
 
     private Layout() {}
 

@@ -19,6 +19,12 @@ final class SystemData {
             "/etc/pki/tls/cert.pem",
             "/etc/crypto-policies/back-ends/opensslcnf.config");
 
+    private static final List<String> FONTS = List.of("/etc/fonts", "/usr/share/fonts");
+
+    /** The ciphers and the CA certificates of NSS, which Chromium uses. */
+    private static final List<String> NSS_MODULES =
+            List.of("libsoftokn3.so", "libfreebl3.so", "libfreeblpriv3.so", "libnssckbi.so");
+
     private SystemData() {}
 
     /** Links the closure, and adds the data of its libraries. */
@@ -33,7 +39,16 @@ final class SystemData {
                 for (String file : library.startsWith(CondaPrefix.MOUNT) ? TLS_IN_PREFIX : TLS_OF_SYSTEM) {
                     closure.read(CondaPrefix.MOUNT.resolve(file));
                 }
+            } else if (name.startsWith("libfontconfig.so")) {
+                for (String folder : FONTS) {
+                    closure.read(Path.of(folder));
+                }
+            } else if (name.equals("libnss3.so")) {
+                for (String module : NSS_MODULES) {
+                    closure.optionalLibrary(module);
+                }
             }
         }
+        closure.link();
     }
 }

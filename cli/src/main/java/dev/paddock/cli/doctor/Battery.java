@@ -34,7 +34,7 @@ final class Battery {
     private static final String PROBES = "inputs/probes.py";
 
     /** Long enough for Python to start and fork on a busy node. */
-    private static final int OVERSTAY_MS = 3000;
+    private static final int OVERSTAY_MS = 4000;
 
     private final Target target;
     private final List<Trial> trials = new ArrayList<>();
