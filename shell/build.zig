@@ -8,6 +8,14 @@ pub fn build(b: *std.Build) void {
     const options = b.addOptions();
     options.addOption([]const u8, "version", b.option([]const u8, "version", "What --version prints") orelse "0.1.0");
 
+    // That file says why.
+    const sha256 = b.addObject(.{ .name = "sha256", .root_module = b.createModule(.{
+        .root_source_file = b.path("src/Hasher.zig"),
+        .target = target,
+        .optimize = .ReleaseFast,
+        .strip = true,
+    }) });
+
     const shell = b.addExecutable(.{ .name = "paddock-shell", .root_module = b.createModule(.{
         .root_source_file = b.path("src/main.zig"),
         .target = target,
@@ -16,6 +24,7 @@ pub fn build(b: *std.Build) void {
         .single_threaded = true,
     }) });
     shell.root_module.addOptions("build", options);
+    shell.root_module.addObject(sha256);
     b.installArtifact(shell);
 
     const tests = b.addTest(.{ .root_module = b.createModule(.{
@@ -23,14 +32,17 @@ pub fn build(b: *std.Build) void {
         .target = target,
         .optimize = optimize orelse .Debug,
     }) });
+    tests.root_module.addObject(sha256);
     tests.root_module.addAnonymousImport("node_profile", .{ .root_source_file = b.path("../policies/seccomp/paddock-runner.json") });
     b.step("test", "Run the unit and property tests and a short round of the fuzzer").dependOn(&b.addRunArtifact(tests).step);
 
-    const fuzz = b.addRunArtifact(b.addExecutable(.{ .name = "fuzz", .root_module = b.createModule(.{
+    const fuzzer = b.addExecutable(.{ .name = "fuzz", .root_module = b.createModule(.{
         .root_source_file = b.path("src/fuzz.zig"),
         .target = target,
         .optimize = optimize orelse .ReleaseSafe,
-    }) }));
+    }) });
+    fuzzer.root_module.addObject(sha256);
+    const fuzz = b.addRunArtifact(fuzzer);
     fuzz.addArgs(b.args orelse &.{});
     b.step("fuzz", "Fuzz the parsers: zig build fuzz -- SECONDS [SEED]").dependOn(&fuzz.step);
 }

@@ -12,6 +12,8 @@ const Workspace = @import("Workspace.zig");
 workspace_bytes: ?u64 = null,
 /// Threads count, as they do for the kernel.
 processes: u64 = 128,
+/// How many jobs may run side by side, each with that many: one command, and any browsers.
+jobs: u64 = 1,
 /// Whether the UID and the cgroup are the run's alone, as in a pod.
 exclusive: bool,
 /// The cgroup's file that counts out-of-memory kills.
@@ -39,7 +41,7 @@ pub fn impose(limits: Limits) sys.Error!void {
     try lower(.CORE, 0);
     if (limits.workspace_bytes) |bytes| try lower(.FSIZE, bytes);
     // The kernel counts by UID. It lets one process too many through, so that the reaper can see the limit exceeded.
-    var others: u64 = 2;
+    var others = 2 + (limits.jobs - 1) * (limits.processes + 2);
     if (!limits.exclusive) {
         var machine: linux.Sysinfo = undefined;
         try sys.do(.sysinfo, .{&machine});
@@ -56,6 +58,11 @@ fn lower(resource: linux.rlimit_resource, value: u64) sys.Error!void {
 }
 
 // Memory
+
+/// Whether a kill for lack of memory can only have been of the one job.
+pub fn ownsMemory(limits: Limits) bool {
+    return limits.exclusive and limits.jobs == 1;
+}
 
 /// A process forked while this is on is the kernel's first choice when memory runs out.
 pub fn volunteerForOom(limits: Limits, on: bool) void {
@@ -137,7 +144,7 @@ pub fn measure(workspace: Workspace) Usage {
     try walk.walk(workspace.root, ".", .{ .force = true }, &usage);
     if (tree.isEmpty()) return usage;
     var nameless: Nameless = .{ .device = (sys.stat(workspace.root) catch return usage).dev };
-    tree.visit(&nameless);
+    _ = tree.visit(&nameless);
     usage.bytes += nameless.bytes;
     return usage;
 }

@@ -6,6 +6,8 @@ const linux = std.os.linux;
 const tls = std.crypto.tls;
 const sys = @import("sys.zig");
 const frame = @import("frame.zig");
+const Message = @import("message.zig").Message;
+const Result = @import("Result.zig");
 
 socket: sys.Fd,
 input: std.fs.File.Reader,
@@ -94,6 +96,14 @@ pub fn sendMessage(link: *Link, message: anytype) error{WriteFailed}!void {
     try std.json.Stringify.value(message, options, &counter.writer);
     try link.client.writer.writeAll(&frame.Header.encode(.{ .kind = .message, .length = @intCast(counter.fullCount()) }));
     try std.json.Stringify.value(message, options, &link.client.writer);
+}
+
+/// Sends a message, and waits for the one that answers it.
+pub fn ask(link: *Link, message: anytype, scratch: *Result) !Message {
+    try link.sendMessage(message);
+    try link.flush();
+    const received = try link.receive(scratch.arena);
+    return if (received.kind == .message) Message.open(received.payload, scratch) else error.UnexpectedFrame;
 }
 
 pub fn flush(link: *Link) error{WriteFailed}!void {

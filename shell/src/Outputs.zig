@@ -6,7 +6,6 @@ const linux = std.os.linux;
 const sys = @import("sys.zig");
 const walk = @import("walk.zig");
 const Result = @import("Result.zig");
-const Slice = @import("Slice.zig");
 const Workspace = @import("Workspace.zig");
 
 acknowledged: Fingerprints = .empty,
@@ -101,10 +100,9 @@ fn Collector(Sink: type) type {
             const size: u64 = @intCast(stat.size);
             if (collector.files_left == 0) return collector.skip(entry.path, .too_many_files);
             if (size > collector.bytes_left) return collector.skip(entry.path, .too_large);
-            const file = sys.open(entry.dir, entry.name, .{ .NONBLOCK = true, .NOCTTY = true }, .{ .no_symlinks = true }) catch
-                return collector.skip(entry.path, .unreadable);
-            defer sys.close(file);
-            collector.sink.file(entry.path, Slice{ .fd = file, .size = size }) catch |err| switch (@as(Outputs.Error, err)) {
+            const file = entry.open() catch return collector.skip(entry.path, .unreadable);
+            defer sys.close(file.fd);
+            collector.sink.file(entry.path, file) catch |err| switch (@as(Outputs.Error, err)) {
                 error.Errno => return collector.skip(entry.path, .unreadable),
                 else => |other| return other,
             };

@@ -1,7 +1,6 @@
 //! The programs that a child may start, and the files that they need: an image's baked profile, cut down to a manifest.
 const Profile = @This();
 const std = @import("std");
-const Manifest = @import("Manifest.zig");
 const Object = @import("Object.zig");
 const Result = @import("Result.zig");
 
@@ -13,21 +12,23 @@ read: std.ArrayList([]const u8) = .empty,
 search_path: []const u8 = bin,
 /// Whether /dev/shm is the run's alone, so that a child may use it.
 own_shm: bool = true,
+/// Whether the folders of /proc may be listed, which Chromium can't do without.
+lists_processes: bool = false,
 
 pub const bin = "/runtime/bin";
 pub const home = "/runtime/home";
 pub const baked_path = "/runtime/profile.json";
 
-pub fn select(baked: Object, manifest: Manifest) Result.Error!Profile {
+pub fn select(baked: Object, wanted_operations: []const []const u8, wanted_executables: []const []const u8) Result.Error!Profile {
     const result = baked.result;
     const arena = result.arena;
     const operations = try baked.strings("operations");
-    for (manifest.operations) |name| {
+    for (wanted_operations) |name| {
         if (!Object.contains(operations, name)) return exceeds(result, "operation", name);
     }
     var profile: Profile = .{};
     const executables = try baked.child("executables");
-    for (manifest.executables) |name| {
+    for (wanted_executables) |name| {
         if (executables.get(name) == null) return exceeds(result, "executable", name);
         const executable = try executables.child(name);
         const path = try executable.required("path");
@@ -40,6 +41,6 @@ pub fn select(baked: Object, manifest: Manifest) Result.Error!Profile {
 }
 
 fn exceeds(result: *Result, kind: []const u8, name: []const u8) error{Refused} {
-    return result.refuse(.manifest_exceeds_runner, "the manifest lists the {s} {s}, which the image's profile lacks; " ++
+    return result.refuse(.manifest_exceeds_runner, "the manifest needs the {s} {s}, which the image's profile lacks; " ++
         "take it off the manifest, or build an image that has it", .{ kind, name });
 }

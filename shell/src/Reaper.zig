@@ -1,4 +1,4 @@
-//! The process that stands between the shell and one command. It starts the command confined, moves its input and
+//! The process that stands between the shell and one command or browser. It starts the command confined, moves its input and
 //! output, holds it to its limits, and is the subreaper that ends all of its descendants. Being a process of its own, it
 //! keeps time while the shell waits for the network, and it cleans up even when the shell is killed.
 const Reaper = @This();
@@ -14,9 +14,11 @@ const Workspace = @import("Workspace.zig");
 command: Command,
 /// The verdict goes out on this socket. Its end, for any reason, stops the command.
 control: sys.Fd,
+/// The count when the command began.
+oom_kills: u64,
 verdict: Verdict = .{},
-/// What become the child's descriptors 0 to 3.
-child_fds: [4]?sys.Fd = @splat(null),
+/// What become the child's descriptors 0 to 4.
+child_fds: [5]?sys.Fd = @splat(null),
 listener: ?sys.Fd = null,
 stdin: ?sys.Fd = null,
 streams: [2]?sys.Fd = @splat(null),
@@ -27,16 +29,23 @@ pub const Command = struct {
     argv: [*:null]const ?[*:0]const u8,
     envp: [*:null]const ?[*:0]const u8,
     cwd: sys.Fd,
-    stdin: []const u8,
+    stdin: []const u8 = "",
     /// What the child reads from descriptor 3. It must fit in a pipe.
-    token: ?[]const u8,
+    token: ?[]const u8 = null,
+    /// A browser's descriptors 3 and 4. A browser is watched less often, and its output is cut short, not punished.
+    devtools: ?sys.Fd = null,
     timeout_ms: u64,
     max_output_bytes: u64,
-    oom_kills: u64,
     sandbox: *const Sandbox,
     workspace: *const Workspace,
     limits: *const Limits,
 };
+
+pub fn terminated(arena: std.mem.Allocator, strings: []const []const u8) error{OutOfMemory}![*:null]const ?[*:0]const u8 {
+    const pointers = try arena.allocSentinel(?[*:0]const u8, strings.len, null);
+    for (pointers, strings) |*pointer, string| pointer.* = try arena.dupeZ(u8, string);
+    return pointers;
+}
 
 pub const Verdict = struct {
     ending: Ending = .exited,
@@ -51,14 +60,15 @@ pub const Verdict = struct {
 pub const Ending = enum { exited, not_confined, not_executed, stopped, timeout, output_limit, processes, memory, disk, depth };
 
 /// The pause between two looks at processes, memory and disk. A slow look lengthens it.
-const watch_interval_ms = 10;
+const command_watch_ms = 10;
+const browser_watch_ms = 250;
 
 var child_stack: [64 * 1024]u8 align(16) = @splat(0);
 var buffer: [64 * 1024]u8 = @splat(0);
 
 /// The whole life of the forked process.
-pub fn main(command: Command, control: sys.Fd) noreturn {
-    var reaper: Reaper = .{ .command = command, .control = control };
+pub fn main(command: Command, control: sys.Fd, oom_kills: u64) noreturn {
+    var reaper: Reaper = .{ .command = command, .control = control, .oom_kills = oom_kills };
     const verdict = &reaper.verdict;
     verdict.ending = reaper.supervise() catch ending: {
         verdict.errno = sys.errno;
@@ -89,6 +99,7 @@ fn supervise(reaper: *Reaper) sys.Error!Ending {
     if (reaper.verdict.ending != .exited) return reaper.verdict.ending;
 
     const deadline = sys.now() + command.timeout_ms;
+    const watch_interval_ms: u64 = if (command.devtools == null) command_watch_ms else browser_watch_ms;
     var next_watch = sys.now() + watch_interval_ms;
     while (true) {
         var fds = [_]linux.pollfd{
@@ -111,20 +122,20 @@ fn supervise(reaper: *Reaper) sys.Error!Ending {
         if (now >= deadline) return .timeout;
         if (now < next_watch) continue;
         if (reaper.crowded(0)) return .processes;
-        if (command.limits.exclusive and command.limits.oomKills() > command.oom_kills) return .memory;
+        if (command.limits.ownsMemory() and command.limits.oomKills() > reaper.oom_kills) return .memory;
         if (reaper.checkDisk(false)) |ending| return ending;
         next_watch = sys.now() + @max(watch_interval_ms, 4 * (sys.now() - now));
     }
 }
 
 /// A copy of the gateway's socket, say, would keep that connection open after the shell has closed it. Descriptors up
-/// to 3 stay, so that no pipe gets a number that the child's own will take.
+/// to 4 stay, so that no pipe gets a number that the child's own will take.
 fn closeShellDescriptors(reaper: *Reaper) sys.Error!void {
     const command = &reaper.command;
     const workspace = command.workspace;
-    var kept = [_]sys.Fd{ reaper.control, command.cwd, command.sandbox.ruleset.fd, workspace.root, command.limits.oom_counter orelse 0 } ++ workspace.spools;
+    var kept = [_]sys.Fd{ reaper.control, command.cwd, command.sandbox.ruleset.fd, workspace.root, command.limits.oom_counter orelse 0, command.devtools orelse 0 } ++ workspace.spools;
     std.sort.insertion(sys.Fd, &kept, {}, std.sort.asc(sys.Fd));
-    var from: sys.Fd = 4;
+    var from: sys.Fd = 5;
     for (kept) |fd| {
         if (fd > from) try sys.do(.close_range, .{ from, fd - 1, 0 });
         from = @max(from, fd + 1);
@@ -133,20 +144,20 @@ fn closeShellDescriptors(reaper: *Reaper) sys.Error!void {
 }
 
 fn spawn(reaper: *Reaper) sys.Error!sys.Pid {
-    const nonblocking: u32 = @bitCast(linux.O{ .NONBLOCK = true });
     reaper.child_fds[0], reaper.stdin = try sys.pipe();
-    try sys.do(.fcntl, .{ reaper.stdin.?, linux.F.SETFL, nonblocking });
+    try sys.setNonblocking(reaper.stdin.?);
     reaper.feed();
     for (&reaper.streams, reaper.child_fds[1..3]) |*ours, *theirs| {
         ours.*, theirs.* = try sys.pipe();
-        try sys.do(.fcntl, .{ ours.*.?, linux.F.SETFL, nonblocking });
+        try sys.setNonblocking(ours.*.?);
     }
     if (reaper.command.token) |token| {
         reaper.child_fds[3], const writer = try sys.pipe();
         defer sys.close(writer);
         try sys.do(.write, .{ writer, token, token.len });
     }
-    defer for (reaper.child_fds) |fd| sys.close(fd orelse continue);
+    if (reaper.command.devtools) |socket| reaper.child_fds[3..5].* = .{ socket, socket };
+    defer for (reaper.child_fds[0..4]) |fd| sys.close(fd orelse continue);
     // Until exec the child runs in the reaper's memory while the reaper waits. It shares the descriptor table too, at
     // first, which is how the broker's descriptor gets here.
     const flags = linux.CLONE.VM | linux.CLONE.VFORK | linux.CLONE.FILES | linux.SIG.CHLD;
@@ -202,7 +213,7 @@ fn spool(reaper: *Reaper, stream: usize) ?Ending {
     const kept = bytes[0..@min(bytes.len, reaper.command.max_output_bytes - sizes[0] - sizes[1])];
     sys.writeAt(reaper.command.workspace.spools[stream], kept, sizes[stream]) catch return .disk;
     sizes[stream] += kept.len;
-    return if (kept.len < bytes.len) .output_limit else null;
+    return if (kept.len < bytes.len and reaper.command.devtools == null) .output_limit else null;
 }
 
 /// Collects the dead. Returns whether `first` is among them, leaving the others to be counted.

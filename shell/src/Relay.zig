@@ -1,5 +1,5 @@
-//! The loopback port of an operation with network. Each connection to it becomes a stream of the channel, unread:
-//! what may pass is the gateway's decision. Credit bounds the memory that a stream takes on either side.
+//! The loopback port of a command with network, or of a browser. Each connection to it becomes a stream of the
+//! channel, unread: what may pass is the gateway's decision. Credit bounds the memory that a stream takes.
 const Relay = @This();
 const std = @import("std");
 const linux = std.os.linux;
@@ -9,7 +9,11 @@ const Link = @import("Link.zig");
 
 listener: ?sys.Fd = null,
 streams: [streams_max]?Stream = @splat(null),
-last_id: u32 = 0,
+/// For a browser: the stream of its DevTools pipe, by which the gateway tells whose a connection is.
+owner: ?u32 = null,
+
+/// All relays number their streams from one count.
+var last_id: u32 = 0;
 
 /// Further connections wait in the backlog.
 const streams_max = 64;
@@ -44,6 +48,23 @@ pub fn open(relay: *Relay) sys.Error!u16 {
     return address.getPort();
 }
 
+/// Relays a browser's DevTools pipe as well. Returns its stream.
+pub fn adopt(relay: *Relay, socket: sys.Fd) u32 {
+    last_id += 1;
+    relay.streams[0] = .{ .id = last_id, .socket = socket };
+    relay.owner = last_id;
+    return last_id;
+}
+
+pub fn has(relay: *Relay, id: u32) bool {
+    return relay.find(id) != null;
+}
+
+fn find(relay: *Relay, id: u32) ?*?Stream {
+    for (&relay.streams) |*slot| if (slot.* != null and slot.*.?.id == id) return slot;
+    return null;
+}
+
 pub fn closePort(relay: *Relay) void {
     sys.close(relay.listener orelse return);
     relay.listener = null;
@@ -51,6 +72,7 @@ pub fn closePort(relay: *Relay) void {
 
 /// Tells the gateway of each, if there is a link to tell it on.
 pub fn resetAll(relay: *Relay, link: ?*Link) error{WriteFailed}!void {
+    errdefer relay.resetAll(null) catch unreachable;
     for (&relay.streams) |*slot| if (slot.* != null) try reset(slot, link);
 }
 
@@ -79,18 +101,16 @@ pub fn serve(relay: *Relay, fds: *const PollFds, link: *Link) error{WriteFailed}
     for (&relay.streams) |*slot| {
         if (slot.* != null) continue;
         const socket = sys.handle(.accept4, .{ relay.listener.?, null, null, linux.SOCK.CLOEXEC | linux.SOCK.NONBLOCK }) catch return;
-        relay.last_id += 1;
-        slot.* = .{ .id = relay.last_id, .socket = socket };
-        try link.send(.open, relay.last_id, "");
+        last_id += 1;
+        slot.* = .{ .id = last_id, .socket = socket };
+        try link.send(.open, last_id, if (relay.owner) |owner| &bigEndian(owner) else "");
     }
 }
 
 /// Takes a data, credit, end or reset frame.
 pub fn receive(relay: *Relay, received: frame.Frame, link: *Link) error{ BadFrame, WriteFailed, OutOfMemory }!void {
     if (received.kind == .open) return error.BadFrame;
-    const slot = for (&relay.streams) |*slot| {
-        if (slot.* != null and slot.*.?.id == received.stream) break slot;
-    } else return;
+    const slot = relay.find(received.stream) orelse return;
     const stream = &slot.*.?;
     switch (received.kind) {
         .data => {
@@ -98,7 +118,9 @@ pub fn receive(relay: *Relay, received: frame.Frame, link: *Link) error{ BadFram
             try stream.queued.appendSlice(gpa, received.payload);
         },
         .credit => stream.credit +|= std.mem.readInt(u32, received.payload[0..4], .big),
-        .end => stream.gateway = .ended,
+        .end => if (stream.gateway == .open) {
+            stream.gateway = .ended;
+        },
         else => return reset(slot, null),
     }
     try toChild(slot, link);
@@ -119,7 +141,7 @@ fn toChild(slot: *?Stream, link: *Link) error{WriteFailed}!void {
     if (queued.len > 0) {
         const written = sys.call(.sendto, .{ stream.socket, queued, queued.len, linux.MSG.NOSIGNAL }) catch return if (sys.errno != .AGAIN) reset(slot, link);
         stream.queued.replaceRangeAssumeCapacity(0, written, "");
-        try link.send(.credit, stream.id, &std.mem.toBytes(std.mem.nativeToBig(u32, @intCast(written))));
+        try link.send(.credit, stream.id, &bigEndian(@intCast(written)));
     }
     if (stream.gateway == .ended and stream.queued.items.len == 0) {
         _ = linux.shutdown(stream.socket, linux.SHUT.WR);
@@ -134,6 +156,10 @@ fn reset(slot: *?Stream, link: ?*Link) error{WriteFailed}!void {
     if (stream.gateway != .end_passed_on) sys.do(.setsockopt, .{ stream.socket, linux.SOL.SOCKET, linux.SO.LINGER, &[2]i32{ 1, 0 }, 8 }) catch {};
     release(slot);
     if (link) |open_link| try open_link.send(.reset, stream.id, "");
+}
+
+fn bigEndian(number: u32) [4]u8 {
+    return std.mem.toBytes(std.mem.nativeToBig(u32, number));
 }
 
 fn release(slot: *?Stream) void {

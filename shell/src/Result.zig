@@ -28,6 +28,7 @@ pub const Report = struct {
     fileSize: ?u64 = null,
     entries: ?[]const Entry = null,
     truncated: ?bool = null,
+    stream: ?u32 = null,
 };
 
 pub const Entry = struct { path: []const u8, type: enum { file, directory, symlink, other }, size: u64 };

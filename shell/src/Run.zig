@@ -7,6 +7,8 @@ const artifact_read = @import("artifact_read.zig");
 const artifact_write = @import("artifact_write.zig");
 const envelope = @import("envelope.zig");
 const exec_argv = @import("exec_argv.zig");
+const tree = @import("tree.zig");
+const Job = @import("Job.zig");
 const Limits = @import("Limits.zig");
 const Manifest = @import("Manifest.zig");
 const Outputs = @import("Outputs.zig");
@@ -28,9 +30,8 @@ outputs: Outputs = .{},
 // The latest operation. Its result lives until the next one begins.
 memory: std.heap.ArenaAllocator = .init(std.heap.page_allocator),
 result: Result = undefined,
-job: ?exec_argv.Job = null,
+job: ?Job = null,
 started_at: u64 = 0,
-ended_at: ?u64 = null,
 open_file: ?sys.Fd = null,
 finished_reaper: ?sys.Pid = null,
 spooled: bool = false,
@@ -50,7 +51,6 @@ pub fn begin(run: *Run) *Result {
     _ = run.memory.reset(.{ .retain_with_limit = 64 * 1024 });
     run.result = .{ .arena = run.memory.allocator() };
     run.started_at = sys.now();
-    run.ended_at = null;
     return &run.result;
 }
 
@@ -61,24 +61,43 @@ pub fn perform(run: *Run, operation: envelope.Operation, proxy_port: ?u16) Resul
         .artifact_write => |write| try artifact_write.perform(run, write, &run.result),
         .artifact_list => |list| try artifact_list.perform(run, list, &run.result),
         .exec_argv => |exec| run.job = try exec_argv.start(run, exec, proxy_port, &run.result),
+        .browser_step => unreachable, // Only the gateway's envelopes parse to one, and Streams.zig takes those.
+    }
+}
+
+pub fn checkNetwork(run: *const Run, wanted: Manifest.Network, result: *Result) Result.Error!void {
+    if (run.modes.network == .@"network-off") return result.refuse(.network_not_allowed, "this needs network, and the run's mode is network-off", .{});
+    if (@intFromEnum(wanted) > @intFromEnum(run.manifest.network)) {
+        return result.refuse(.network_not_allowed, "the network {t} is beyond the manifest's networkPolicy ({t})", .{ wanted, run.manifest.network });
     }
 }
 
 /// When a running command is ended by the shell, should its reaper have failed to.
 pub fn deadline(run: *const Run) ?u64 {
     const job = run.job orelse return null;
-    return run.started_at + job.exec.timeout_ms + reaper_grace_ms;
+    return run.started_at + job.timeout_ms + reaper_grace_ms;
 }
 
 /// Completes the result, first waiting for the command if there is one, until `until` at the latest.
 pub fn finish(run: *Run, until: ?u64) void {
     const result = &run.result;
+    var ended_at = sys.now();
     if (run.job) |job| {
-        job.finish(run, until orelse run.deadline().?, result) catch |err| result.settle(err);
+        ended_at = job.finish(run.workspace, run.limits, until orelse run.deadline().?, result);
         run.job = null;
+        run.finished_reaper = job.reaper;
         run.spooled = result.stdout == null or result.stdout.?.size + result.stderr.?.size > 0;
     }
-    result.report.durationMs = (run.ended_at orelse sys.now()) - run.started_at;
+    result.report.durationMs = ended_at - run.started_at;
+}
+
+/// Ends the running command, which fails with this reason.
+pub fn abort(run: *Run, reason: []const u8, message: []const u8) error{OutOfMemory}!void {
+    const result = &run.result;
+    const kept = .{ try result.arena.dupe(u8, reason), try result.arena.dupe(u8, message) };
+    run.finish(run.job.?.stop());
+    result.report.status = .failed;
+    result.report.reason, result.report.message = kept;
 }
 
 /// Hands `sink` the files `first` and those that have changed. A denied operation has changed none.
@@ -89,6 +108,6 @@ pub fn collect(run: *Run, first: []const [:0]const u8, sink: anytype) Outputs.Er
 
 /// Waits for the reaper to exit. It has given its verdict, so the answer needn't wait for this.
 pub fn bury(run: *Run) void {
-    _ = sys.wait(run.finished_reaper orelse return) catch {};
+    tree.bury(run.finished_reaper orelse return);
     run.finished_reaper = null;
 }

@@ -53,7 +53,7 @@ pub fn prepare(plan: Plan, result: *Result) Result.Error!Sandbox {
             "use Linux 5.19 or later with landlock among its security modules", .{ plan.abi, landlock.abi_min });
     }
     if (plan.proxy_port != null and plan.abi < landlock.abi_tcp) {
-        return result.refuse(.sandbox_unavailable, "a command with network needs Landlock ABI {d} (Linux 6.7), and the kernel offers {d}", .{ landlock.abi_tcp, plan.abi });
+        return result.refuse(.sandbox_unavailable, "a command with network, or a browser, needs Landlock ABI {d} (Linux 6.7), and the kernel offers {d}", .{ landlock.abi_tcp, plan.abi });
     }
     const ruleset: landlock.Ruleset = try .init(plan.abi);
     errdefer sys.close(ruleset.fd);
@@ -62,6 +62,7 @@ pub fn prepare(plan: Plan, result: *Result) Result.Error!Sandbox {
     for (plan.profile.execute.items) |path| ruleset.allow(sys.cwd, path, .run) catch return lacks(path, result);
     for (plan.profile.read.items) |path| ruleset.allow(sys.cwd, path, .read) catch return lacks(path, result);
     for (common) |grant| ruleset.allow(sys.cwd, grant[0], grant[1]) catch {};
+    if (plan.profile.lists_processes) try ruleset.allow(sys.cwd, "/proc", .list);
     if (plan.profile.own_shm) {
         ruleset.allow(sys.cwd, "/dev/shm", .write) catch {};
         try writable.append(result.arena, "/dev/shm");

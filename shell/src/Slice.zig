@@ -2,13 +2,12 @@
 const Slice = @This();
 const std = @import("std");
 const sys = @import("sys.zig");
+const Hasher = @import("Hasher.zig");
 
 fd: sys.Fd,
 offset: u64 = 0,
 size: u64,
 
-pub const Sha256 = std.crypto.hash.sha2.Sha256;
-pub const Digest = ["sha256:".len + 2 * Sha256.digest_length]u8;
 pub const chunk_max = 64 * 1024;
 
 /// Shared by every slice: the shell has one thread, and nobody keeps a chunk.
@@ -24,15 +23,11 @@ pub fn next(slice: *Slice) sys.Error!?[]const u8 {
     return bytes;
 }
 
-pub fn hash(slice: Slice) sys.Error!Digest {
+pub fn hash(slice: Slice) sys.Error!Hasher.Digest {
     var rest = slice;
-    var hasher: Sha256 = .init(.{});
+    var hasher: Hasher = .{};
     while (try rest.next()) |bytes| hasher.update(bytes);
-    return digest(&hasher);
-}
-
-pub fn digest(hasher: *Sha256) Digest {
-    return ("sha256:" ++ std.fmt.bytesToHex(hasher.finalResult(), .lower)).*;
+    return hasher.digest();
 }
 
 /// The first `limit` bytes, in memory.

@@ -3,6 +3,7 @@ const Upload = @This();
 const std = @import("std");
 const linux = std.os.linux;
 const sys = @import("sys.zig");
+const Hasher = @import("Hasher.zig");
 const Limits = @import("Limits.zig");
 const Result = @import("Result.zig");
 const Slice = @import("Slice.zig");
@@ -14,7 +15,7 @@ dir: sys.Fd,
 file: sys.Fd,
 scratch: Workspace.ScratchName,
 size: u64 = 0,
-hasher: Slice.Sha256 = .init(.{}),
+hasher: Hasher = .{},
 
 /// Starts the normal path `path`, making its folders. It must really lie in `area`, a folder of the workspace or ".".
 pub fn begin(workspace: *Workspace, limits: Limits, area: [:0]const u8, path: [:0]const u8, size: u64, result: *Result) Result.Error!Upload {
@@ -54,9 +55,14 @@ pub fn append(upload: *Upload, bytes: []const u8) sys.Error!void {
     upload.size += bytes.len;
 }
 
+pub fn copy(upload: *Upload, content: Slice) sys.Error!void {
+    var rest = content;
+    while (try rest.next()) |bytes| try upload.append(bytes);
+}
+
 /// Puts the file in place, if it has the hash expected, and reports its size and hash.
 pub fn commit(upload: *Upload, expected: ?[]const u8, result: *Result) Result.Error!void {
-    const hash = try result.arena.dupe(u8, &Slice.digest(&upload.hasher));
+    const hash = try result.arena.dupe(u8, &upload.hasher.digest());
     if (!std.mem.eql(u8, expected orelse hash, hash)) {
         return result.refuse(.invalid_request, "the content that arrived is {s}, not {s}", .{ hash, expected.? });
     }

@@ -35,6 +35,10 @@ pub fn open(path: [:0]const u8, result: *Result) Result.Error!Workspace {
     return workspace;
 }
 
+pub fn close(workspace: Workspace) void {
+    for ([_]sys.Fd{workspace.root} ++ workspace.spools) |fd| sys.close(fd);
+}
+
 fn unwritable(path: []const u8, result: *Result) error{Refused} {
     return result.refuse(.sandbox_unavailable, "the shell can't write in the workspace {s}: E{s}", .{ path, sys.errnoName() });
 }

@@ -1,7 +1,8 @@
 //! Answers the few calls that neither Landlock nor a static filter can judge. It runs in the reaper.
 //!
 //! A call is let through only when the decision rests on its registers. One that points into the child's memory is
-//! performed here, on a copy, since another thread could change the original after the check.
+//! performed here, on a copy, since another thread could change the original after the check. (The
+//! answer to listen rests on what a descriptor is, which can change too; see there.)
 const std = @import("std");
 const linux = std.os.linux;
 const sys = @import("sys.zig");
@@ -13,19 +14,22 @@ pub fn answer(listener: sys.Fd, writable: []const []const u8) void {
     var request = std.mem.zeroes(linux.SECCOMP.notif);
     sys.do(.ioctl, .{ listener, linux.SECCOMP.IOCTL_NOTIF.RECV, &request }) catch return;
     var response: linux.SECCOMP.notif_resp = .{ .id = request.id, .val = 0, .@"error" = 0, .flags = 0 };
-    const call: Call = .{ .tid = @intCast(request.pid), .data = request.data, .writable = writable };
+    const call: Call = .{ .listener = listener, .id = request.id, .tid = @intCast(request.pid), .data = request.data, .writable = writable };
     if (call.decide()) |decision| {
+        if (decision == .answered) return;
         if (decision == .let_through) response.flags = linux.SECCOMP.USER_NOTIF_FLAG_CONTINUE;
     } else |_| response.@"error" = -@as(i32, @intFromEnum(sys.errno));
     sys.do(.ioctl, .{ listener, linux.SECCOMP.IOCTL_NOTIF.SEND, &response }) catch {};
 }
 
 const Call = struct {
+    listener: sys.Fd,
+    id: u64,
     tid: sys.Pid,
     data: linux.SECCOMP.data,
     writable: []const []const u8,
 
-    fn decide(call: Call) sys.Error!enum { let_through, done } {
+    fn decide(call: Call) sys.Error!enum { let_through, done, answered } {
         const data = call.data;
         if (call.is("chmod")) {
             try call.chmod(try call.target(sys.cwd, data.arg0, 0), data.arg1);
@@ -37,6 +41,12 @@ const Call = struct {
             try call.touch(try call.target(int(data.arg0), if (data.arg1 == 0) null else data.arg1, data.arg3), data.arg2);
         } else if (call.is("connect")) {
             try call.connect(int(data.arg0), data.arg1, data.arg2);
+        } else if (call.is("socket")) {
+            try call.giveLoopbackSocket(@truncate(data.arg1));
+            return .answered;
+        } else if (call.is("listen")) {
+            // A TCP socket that is swapped in after this look listens on loopback, on a port that no child may dial.
+            return if (try call.isUnixSocket(int(data.arg0))) .let_through else sys.fail(.ACCES);
         } else {
             // The rest send a signal, and name its receiver first.
             const receiver = int(data.arg0);
@@ -63,6 +73,29 @@ const Call = struct {
         if (address != 0 and (try call.memory(address, std.mem.asBytes(&times))).len < @sizeOf(@TypeOf(times))) return sys.fail(.FAULT);
         var link: sys.ProcPath = undefined;
         try sys.do(.utimensat, .{ sys.cwd, try call.ifWritable(file, &link), if (address == 0) 0 else @intFromPtr(&times), 0 });
+    }
+
+    /// A socket that is bound to a loopback address can reach no other host, and can't be bound anew.
+    fn giveLoopbackSocket(call: Call, kind: u32) sys.Error!void {
+        const socket = try sys.handle(.socket, .{ linux.AF.INET, kind, 0 });
+        defer sys.close(socket);
+        const address: std.net.Address = .initIp4(.{ 127, 0, 0, 1 }, 0);
+        try sys.do(.bind, .{ socket, &address.any, address.getOsSockLen() });
+        const gift: linux.SECCOMP.notif_addfd = .{
+            .id = call.id,
+            .flags = linux.SECCOMP.ADDFD_FLAG.SEND,
+            .srcfd = @intCast(socket),
+            .newfd = 0,
+            .newfd_flags = kind & sys.cloexec,
+        };
+        try sys.do(.ioctl, .{ call.listener, linux.SECCOMP.IOCTL_NOTIF.ADDFD, &gift });
+    }
+
+    fn isUnixSocket(call: Call, fd: sys.Fd) sys.Error!bool {
+        var link: sys.ProcPath = undefined;
+        var name: [32]u8 = undefined;
+        const length = try sys.call(.getxattr, .{ sys.procPath(&link, "{d}/fd/{d}", .{ call.tid, fd }), "system.sockprotoname", &name, name.len });
+        return std.mem.startsWith(u8, name[0..length], "UNIX");
     }
 
     /// Only to a socket that has a path, in a writable folder.

@@ -1,6 +1,7 @@
 //! An operation's capability: the operator's signature for one run, one sequence number and one envelope.
 const std = @import("std");
 const frame = @import("frame.zig");
+const Hasher = @import("Hasher.zig");
 const Result = @import("Result.zig");
 pub const Ed25519 = std.crypto.sign.Ed25519;
 
@@ -17,7 +18,8 @@ pub fn verify(key: Ed25519.PublicKey, run_id: []const u8, accepted: u32, operati
 }
 
 pub fn signedBytes(arena: std.mem.Allocator, run_id: []const u8, sequence: u32, envelope: []const u8) error{OutOfMemory}![]const u8 {
-    var hash: [32]u8 = undefined;
-    std.crypto.hash.sha2.Sha256.hash(envelope, &hash, .{});
+    var hasher: Hasher = .{};
+    hasher.update(envelope);
+    const hash = hasher.state.finalResult();
     return std.mem.concat(arena, u8, &.{ "paddock-capability-v1\x00", run_id, "\x00", &std.mem.toBytes(std.mem.nativeToBig(u32, sequence)), &hash });
 }

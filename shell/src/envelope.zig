@@ -14,6 +14,7 @@ pub const Operation = union(enum) {
     artifact_write: Write,
     artifact_list: List,
     exec_argv: Exec,
+    browser_step: Launch,
 };
 
 pub const Read = struct { path: [:0]const u8, offset: u64, max_bytes: u64 };
@@ -37,6 +38,9 @@ pub const Exec = struct {
     run_id: ?[]const u8,
     proxy_token: ?[]const u8,
 };
+
+/// The shell's whole part in a browser_step is to start the session's browser.
+pub const Launch = struct { session: []const u8, flags: []const []const u8 };
 
 const name_max = 256;
 
@@ -62,12 +66,10 @@ pub fn parse(envelope: Object, source: Source, manifest: Manifest) Error!Operati
         if (strict and value.len > name_max) return envelope.invalid(name, "is longer than {d} bytes", .{name_max});
     }
     const name = try envelope.required("op");
-    const kind = std.meta.stringToEnum(std.meta.Tag(Operation), name) orelse {
-        if (Object.contains(&.{ "http_request", "browser_step" }, name)) {
-            return result.refuse(.op_not_allowed, "{s} is the gateway's work, so it needs a cluster; the shell alone can't do it", .{name});
-        }
-        return result.refuse(.unknown_op, "there is no operation \"{s}\"", .{name});
-    };
+    if (std.mem.eql(u8, name, "http_request") or (strict and std.mem.eql(u8, name, "browser_step"))) {
+        return result.refuse(.op_not_allowed, "{s} is the gateway's work, so it needs a cluster; the shell alone can't do it", .{name});
+    }
+    const kind = std.meta.stringToEnum(std.meta.Tag(Operation), name) orelse return result.refuse(.unknown_op, "there is no operation \"{s}\"", .{name});
     if (!Object.contains(manifest.operations, name)) return result.refuse(.op_not_allowed, "the manifest's allowedOps don't list {s}", .{name});
 
     const args = try envelope.child("args");
@@ -76,6 +78,7 @@ pub fn parse(envelope: Object, source: Source, manifest: Manifest) Error!Operati
         .artifact_write => &.{ "path", "content", "contentBase64", "contentRef", "maxBytes" },
         .artifact_list => &.{ "path", "recursive" },
         .exec_argv => &.{ "argv", "cwd", "stdin", "network", "tools", "timeoutMs", "maxOutputBytes" },
+        .browser_step => unreachable,
     });
     return switch (kind) {
         .artifact_read => .{ .artifact_read = .{
@@ -89,6 +92,7 @@ pub fn parse(envelope: Object, source: Source, manifest: Manifest) Error!Operati
             .recursive = try args.flag("recursive"),
         } },
         .exec_argv => .{ .exec_argv = try exec(envelope, args, manifest) },
+        .browser_step => .{ .browser_step = .{ .session = try args.required("sessionId"), .flags = try args.strings("flags") } },
     };
 }
 

@@ -34,7 +34,8 @@ pub const Header = struct {
             .content => .{ 0, 64 * 1024 },
             .data => .{ 0, data_max },
             .credit => .{ 4, 4 },
-            .open, .end, .reset => .{ 0, 0 },
+            .open => .{ 0, 4 },
+            .end, .reset => .{ 0, 0 },
         };
         const streamless = header.kind == .message or header.kind == .content;
         if (header.length < least or header.length > most or streamless != (header.stream == 0)) return error.BadFrame;

@@ -5,13 +5,14 @@ const capability = @import("capability.zig");
 const envelope = @import("envelope.zig");
 const frame = @import("frame.zig");
 const Manifest = @import("Manifest.zig");
+const Message = @import("message.zig").Message;
 const Object = @import("Object.zig");
 const Profile = @import("Profile.zig");
 const Result = @import("Result.zig");
 const expect = std.testing.expect;
 
 const manifest_text =
-    \\{"allowedOps":["artifact_read","artifact_write","artifact_list","exec_argv"],"allowedExecutables":["jq"],"environment":"development",
+    \\{"allowedOps":["artifact_read","artifact_write","artifact_list","exec_argv","browser_step"],"allowedExecutables":["jq"],"environment":"development",
     \\"sandboxModes":["workspace-write","network-off"],"networkPolicy":"proxy-only","maxRuntimeMs":5000,"maxOutputBytes":4096}
 ;
 
@@ -29,7 +30,11 @@ const corpus = [_][]const u8{
     ,
     \\{"op":"exec_argv","args":{"argv":["jq","."],"cwd":"tmp","stdin":"1","network":false,"tools":["t"],"timeoutMs":1,"maxOutputBytes":0}}
     ,
-    \\{"operations":["artifact_read","artifact_write","artifact_list","exec_argv"],"executables":{"jq":{"path":"/jq","execute":["/ld"],"read":["/lib"]}}}
+    \\{"op":"browser_step","args":{"sessionId":"s","flags":["--lang=en"]}}
+    ,
+    \\{"type":"claim","runId":"r","sandboxModes":["workspace-write","network-off"]}
+    ,
+    \\{"operations":["artifact_read","artifact_write","artifact_list","exec_argv","browser_step"],"executables":{"jq":{"path":"/jq","execute":["/ld"],"read":["/lib"]}}}
     ,
 };
 
@@ -91,10 +96,12 @@ const Fuzzer = struct {
         const manifest: Manifest = try .parse(manifest_text, &result);
         const object = envelope.open(text, &result) catch return checkRefusal(result);
         try expect(try std.json.validate(arena, std.mem.trimStart(u8, text, "\xef\xbb\xbf")));
-        const operation = envelope.parse(object, fuzzer.random.enumValue(envelope.Source), manifest) catch return checkRefusal(result);
+        const source = fuzzer.random.enumValue(envelope.Source);
+        const operation = envelope.parse(object, source, manifest) catch return checkRefusal(result);
         fuzzer.operations_accepted += 1;
         switch (operation) {
             inline .artifact_read, .artifact_write, .artifact_list => |args| try checkPath(args.path),
+            .browser_step => try expect(source == .gateway),
             .exec_argv => |exec| {
                 try checkPath(exec.cwd);
                 try expect(exec.argv.len > 0 and exec.timeout_ms <= manifest.max_runtime_ms and exec.max_output_bytes <= manifest.max_output_bytes);
@@ -107,7 +114,8 @@ const Fuzzer = struct {
         var result: Result = .{ .arena = fuzzer.memory.allocator() };
         const manifest = Manifest.parse(text, &result) catch return checkRefusal(result);
         _ = manifest.modes(manifest.sandbox_modes, &result) catch try checkRefusal(result);
-        const profile = Profile.select(try .parse(text, &result), try .parse(manifest_text, &result)) catch return checkRefusal(result);
+        const wanted: Manifest = try .parse(manifest_text, &result);
+        const profile = Profile.select(try .parse(text, &result), wanted.operations, wanted.executables) catch return checkRefusal(result);
         try expect(profile.programs.count() == 1);
     }
 
@@ -120,6 +128,8 @@ const Fuzzer = struct {
         var reader: std.Io.Reader = .fixed(try fuzzer.mutate(try std.mem.concat(arena, u8, &.{
             &frame.Header.encode(.{ .kind = fuzzer.random.enumValue(frame.Kind), .stream = fuzzer.random.int(u1), .length = 4 }),
             "{  }",
+            &frame.Header.encode(.{ .kind = .message, .length = @intCast(text.len) }),
+            text,
             &frame.Header.encode(.{ .kind = .operation, .stream = 5, .length = @intCast(signature.len + text.len) }),
             &signature,
             text,
@@ -127,7 +137,7 @@ const Fuzzer = struct {
         while (frame.read(&reader, arena) catch null) |received| {
             var result: Result = .{ .arena = arena };
             if (received.kind == .credit) try expect(received.payload.len == 4);
-            if (received.kind == .message) _ = Object.parse(received.payload, &result) catch try checkRefusal(result);
+            if (received.kind == .message) _ = Message.parse(received.payload, &result) catch try checkRefusal(result);
             if (received.kind != .operation or !signed) continue;
             const verified = capability.verify(fuzzer.key.public_key, "run", 4, received, &result) catch {
                 try checkRefusal(result);

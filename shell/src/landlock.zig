@@ -93,7 +93,7 @@ pub const Ruleset = struct {
         try sys.do(.landlock_add_rule, .{ ruleset.fd, path_beneath, &rule, 0 });
     }
 
-    /// On any address: keeping a child to loopback is the NetworkPolicy's part.
+    /// On any address: keeping a child to loopback is the broker's part.
     pub fn allowPort(ruleset: Ruleset, port: u16) sys.Error!void {
         const net_port = 2;
         try sys.do(.landlock_add_rule, .{ ruleset.fd, net_port, &[2]u64{ connect_tcp, port }, 0 });

@@ -12,7 +12,7 @@ pub const std_options: std.Options = .{ .log_level = .info, .logFn = log };
 
 const usage =
     \\Usage: paddock-shell --manifest FILE --workspace DIR [OPTION]...
-    \\       paddock-shell --connect
+    \\       paddock-shell --connect [--max-landlock-abi N]
     \\
     \\Reads operations as JSON lines on standard input, performs each under Landlock and
     \\seccomp, and writes one result a line. With --connect it is a runner pod's first
@@ -41,20 +41,20 @@ pub fn main() u8 {
 
 fn start(setup: *Result) Result.Error!u8 {
     const arguments = std.os.argv[@min(1, std.os.argv.len)..];
-    if (arguments.len == 1 and std.mem.eql(u8, std.mem.span(arguments[0]), "--connect")) {
+    const options = try parse(arguments, setup) orelse return 0;
+    if (options.connect) {
         // The first process of a pod gets no signal that it has no handler for.
         handle(linux.SIG.TERM, exitAtOnce);
-        try Runner.main(try harden(true), setup);
+        try Runner.main(try harden(true), options.max_landlock_abi, setup);
     }
-    const options = try parse(arguments, setup) orelse return 0;
     const own_shm = standalone.isolateShm(options.workspace.?);
     return standalone.main(options, own_shm, try harden(false), setup);
 }
 
 /// What the shell does to itself before it touches anything untrusted.
 fn harden(in_pod: bool) sys.Error!Limits {
-    // With 0 to 3 taken, nothing that is opened later can be mistaken for one of a child's descriptors.
-    while (try sys.open(sys.cwd, "/", .{ .PATH = true }, .{}) < 3) {}
+    // With 0 to 4 taken, nothing that is opened later can be mistaken for one of a child's descriptors.
+    while (try sys.open(sys.cwd, "/", .{ .PATH = true }, .{}) < 4) {}
     // A signal that whoever started the shell ignores would stay ignored in every child.
     for ([_]u8{ linux.SIG.CHLD, linux.SIG.XFSZ, linux.SIG.INT, linux.SIG.QUIT }) |signal| handle(signal, linux.SIG.DFL);
     const limits: Limits = .init(in_pod);
@@ -75,6 +75,7 @@ fn exitAtOnce(_: i32) callconv(.c) void {
 fn parse(arguments: []const [*:0]const u8, setup: *Result) Result.Error!?standalone.Options {
     const Flag = enum { @"--manifest", @"--workspace", @"--mode", @"--workspace-bytes", @"--processes", @"--max-landlock-abi", @"--version", @"--help", @"-h", @"--connect" };
     var options: standalone.Options = .{};
+    var standalone_only: ?[]const u8 = null;
     var i: usize = 0;
     while (i < arguments.len) : (i += 1) {
         const argument = std.mem.span(arguments[i]);
@@ -83,8 +84,12 @@ fn parse(arguments: []const [*:0]const u8, setup: *Result) Result.Error!?standal
         switch (flag) {
             .@"--help", .@"-h" => return print(usage),
             .@"--version" => return print("paddock-shell " ++ @import("build").version ++ "\n"),
-            .@"--connect" => return setup.refuse(.invalid_request, "--connect takes no other option", .{}),
-            else => {},
+            .@"--connect" => {
+                options.connect = true;
+                continue;
+            },
+            .@"--max-landlock-abi" => {},
+            else => standalone_only = name,
         }
         if (name.len == argument.len) i += 1;
         if (i == arguments.len) return setup.refuse(.invalid_request, "{s} needs a value", .{name});
@@ -98,6 +103,7 @@ fn parse(arguments: []const [*:0]const u8, setup: *Result) Result.Error!?standal
             else => options.max_landlock_abi = try number(u32, name, value, setup),
         }
     }
+    if (options.connect) return if (standalone_only) |name| setup.refuse(.invalid_request, "{s} doesn't go with --connect", .{name}) else options;
     if (options.manifest == null or options.workspace == null) return setup.refuse(.invalid_request, "give --manifest FILE and --workspace DIR; see --help", .{});
     return options;
 }
@@ -128,6 +134,7 @@ test {
     _ = @import("fuzz.zig");
     _ = @import("path.zig");
     _ = @import("seccomp.zig");
+    _ = @import("Hasher.zig");
     _ = @import("Limits.zig");
     _ = @import("Manifest.zig");
     _ = @import("Refresh.zig");

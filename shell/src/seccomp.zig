@@ -136,13 +136,14 @@ pub fn child(options: Options) Filter {
         filter.rule("socket socketpair", &.{.is(0, linux.AF.UNIX)}, allow);
     }
     if (options.network) {
+        // The broker makes the socket, tied to loopback: Landlock's rule is for a port on any address.
         inline for (.{ 0, linux.IPPROTO.TCP }) |protocol| {
-            filter.rule("socket", &.{ .is(0, linux.AF.INET), .masked(1, type_mask, linux.SOCK.STREAM), .is(2, protocol) }, allow);
+            filter.rule("socket", &.{ .is(0, linux.AF.INET), .masked(1, type_mask, linux.SOCK.STREAM), .is(2, protocol) }, ask);
         }
         // Both get past Landlock's port rule: Fast Open connects, and listen binds.
         filter.rule("sendto sendmmsg", &.{.anyOf(3, linux.MSG.FASTOPEN)}, refuse(.OPNOTSUPP));
         filter.rule("sendmsg", &.{.anyOf(2, linux.MSG.FASTOPEN)}, refuse(.OPNOTSUPP));
-        filter.rule("listen", &.{}, refuse(.ACCES));
+        filter.rule("listen", &.{}, ask);
     }
     filter.rule("socket socketpair", &.{}, refuse(.ACCES));
     filter.finish();

@@ -18,6 +18,7 @@ const Workspace = @import("Workspace.zig");
 pub const isolateShm = host.isolateShm;
 
 pub const Options = struct {
+    connect: bool = false,
     manifest: ?[:0]const u8 = null,
     workspace: ?[:0]const u8 = null,
     modes: std.ArrayList([]const u8) = .empty,
@@ -186,8 +187,7 @@ const Texts = struct {
     fn copy(workspace: *Workspace, limits: Limits, path: [:0]const u8, stream: Slice, result: *Result) Result.Error!void {
         var upload: Upload = try .begin(workspace, limits, "logs", path, stream.size, result);
         defer upload.close();
-        var rest = stream;
-        while (try rest.next()) |bytes| try upload.append(bytes);
+        try upload.copy(stream);
         try upload.commit(null, result);
     }
 };

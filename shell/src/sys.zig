@@ -111,6 +111,10 @@ pub fn pipe() Error![2]Fd {
     return ends;
 }
 
+pub fn setNonblocking(fd: Fd) Error!void {
+    try do(.fcntl, .{ fd, linux.F.SETFL, @as(u32, @bitCast(linux.O{ .NONBLOCK = true })) });
+}
+
 /// Returns 0 in the new process.
 pub fn fork() Error!Pid {
     return handle(.clone, .{linux.SIG.CHLD});

@@ -15,27 +15,56 @@ pub fn visible() bool {
     return true;
 }
 
+/// Children that look after their own descendants: the shell's reapers. Nothing here visits or ends them.
+var branches: [8]sys.Pid = @splat(0);
+
+/// Forks such a child. Returns 0 in it.
+pub fn branch() sys.Error!sys.Pid {
+    const free = std.mem.indexOfScalar(sys.Pid, &branches, 0).?;
+    const pid = try sys.fork();
+    if (pid == 0) branches = @splat(0) else branches[free] = pid;
+    return pid;
+}
+
+fn forget(pid: sys.Pid) bool {
+    branches[std.mem.indexOfScalar(sys.Pid, &branches, pid) orelse return false] = 0;
+    return true;
+}
+
+/// Waits for a branch that is about to exit, unless it has been pruned.
+pub fn bury(pid: sys.Pid) void {
+    if (forget(pid)) _ = sys.wait(pid) catch {};
+}
+
+/// Ends a branch that has failed to look after its descendants, and them with it.
+pub fn prune(pid: sys.Pid) void {
+    _ = forget(pid);
+    end();
+}
+
 /// The processes still to visit in one pass. Any limit on processes is met long before this is full.
 var queue: [1 << 16]sys.Pid = @splat(0);
 
 /// Calls `visitor.process(pid)` for each descendant, parents first, and `visitor.thread(tid)` for each of its threads.
 /// Either ends the pass by returning false. A process that moves in the tree meanwhile may be missed.
-pub fn visit(visitor: anytype) void {
+/// Returns the processes found, which are good until the next pass.
+pub fn visit(visitor: anytype) []const sys.Pid {
     queue[0] = linux.getpid();
     var length: usize = 1;
     var next: usize = 0;
-    while (next < length) : (next += 1) {
+    pass: while (next < length) : (next += 1) {
         const pid = queue[next];
-        if (next > 0 and !visitor.process(pid)) return;
+        if (next > 0 and !visitor.process(pid)) break;
         var path: sys.ProcPath = undefined;
         var threads: sys.Names = .{ .fd = sys.open(sys.cwd, sys.procPath(&path, "{d}/task", .{pid}), .{ .DIRECTORY = true }, .{}) catch continue };
         defer sys.close(threads.fd);
         while (threads.next() catch null) |name| {
             const tid = std.fmt.parseInt(sys.Pid, name, 10) catch continue;
-            if (next > 0 and !visitor.thread(tid)) return;
+            if (next > 0 and !visitor.thread(tid)) break :pass;
             length = enqueueChildren(sys.procPath(&path, "{d}/task/{d}/children", .{ pid, tid }), length);
         }
     }
+    return queue[1..length];
 }
 
 fn enqueueChildren(path: [:0]const u8, start: usize) usize {
@@ -53,7 +82,7 @@ fn enqueueChildren(path: [:0]const u8, start: usize) usize {
         } else if (pid > 0) {
             if (length == queue.len) return length;
             queue[length] = pid;
-            length += 1;
+            length += @intFromBool(std.mem.indexOfScalar(sys.Pid, &branches, pid) == null);
             pid = 0;
         };
     }
@@ -74,7 +103,7 @@ pub fn count(enough: u64) u64 {
             return counter.threads < counter.enough;
         }
     } = .{ .enough = enough };
-    visit(&counter);
+    _ = visit(&counter);
     return counter.threads;
 }
 
@@ -94,7 +123,7 @@ pub fn has(target: sys.Pid) bool {
             return !finder.found;
         }
     } = .{ .target = target };
-    visit(&finder);
+    _ = visit(&finder);
     return finder.found;
 }
 
@@ -104,7 +133,7 @@ pub fn isEmpty() bool {
     return false;
 }
 
-/// Returns when no descendant is left.
+/// Returns when no descendant is left outside the branches.
 pub fn end() void {
     var killer: struct {
         own_session: sys.Pid,
@@ -125,9 +154,10 @@ pub fn end() void {
         }
     } = .{ .own_session = sys.handle(.getsid, .{0}) catch 0 };
     while (!isEmpty()) {
-        visit(&killer);
+        const found = visit(&killer);
+        if (found.len == 0 and !std.mem.allEqual(sys.Pid, &branches, 0)) return;
         var reaped = false;
-        while (sys.call(.wait4, .{ -1, null, linux.W.NOHANG | wait_all, null }) catch 0 > 0) reaped = true;
+        for (found) |pid| reaped = sys.call(.wait4, .{ pid, null, linux.W.NOHANG | wait_all, null }) catch 0 > 0 or reaped;
         if (!reaped) sys.sleep(1);
     }
 }

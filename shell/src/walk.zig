@@ -2,6 +2,7 @@
 const std = @import("std");
 const linux = std.os.linux;
 const sys = @import("sys.zig");
+const Slice = @import("Slice.zig");
 
 pub const depth_max = 128;
 
@@ -10,6 +11,12 @@ pub const Entry = struct {
     name: [:0]const u8,
     path: [:0]const u8,
     stat: linux.Stat,
+
+    /// All of a regular file. The caller closes it.
+    pub fn open(entry: Entry) sys.Error!Slice {
+        const fd = try sys.open(entry.dir, entry.name, .{ .NONBLOCK = true, .NOCTTY = true }, .{ .no_symlinks = true });
+        return .{ .fd = fd, .size = @intCast(entry.stat.size) };
+    }
 };
 
 /// Why a walk couldn't see inside a folder.
