@@ -46,7 +46,7 @@ need_toolbox() {
 
 need_bubblewrap() {
   PATH=$host_path type -P bwrap >/dev/null && return
-  type -P apt-get >/dev/null || fail "install bubblewrap, which the shell's benchmark is compared with"
+  type -P apt-get >/dev/null || fail "install bubblewrap, which the shell's tests and benchmark use"
   is_unpacked "$cache/bubblewrap" bubblewrap || step "Fetching bubblewrap" debian_unpack "$cache/bubblewrap" bubblewrap
   ln -sfn "$cache/bubblewrap/usr/bin/bwrap" "$work/bin/bwrap"
 }
