@@ -181,6 +181,9 @@ spec:
                   runtimeClassName:
                     description: "A RuntimeClass, such as one for Kata Containers. Its kernel needs Landlock."
                     type: "string"
+                  seccompProfile:
+                    description: "A seccomp profile on the nodes, relative to the kubelet's seccomp folder. Default: the runtime's."
+                    type: "string"
                   tolerations:
                     description: "Taints that runner pods tolerate."
                     items:

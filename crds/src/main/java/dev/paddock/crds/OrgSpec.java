@@ -186,7 +186,12 @@ public record OrgSpec(
             List<Toleration> tolerations,
 
             @JsonPropertyDescription("Secrets in the Org's namespace for pulling runner images.") @Nullable
-            List<PullSecret> imagePullSecrets) {}
+            List<PullSecret> imagePullSecrets,
+
+            @JsonPropertyDescription(
+                    "A seccomp profile on the nodes, relative to the kubelet's seccomp folder. Default: the runtime's.")
+            @Nullable
+            String seccompProfile) {}
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record Toleration(

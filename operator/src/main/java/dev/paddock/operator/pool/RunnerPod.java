@@ -18,6 +18,7 @@ import io.fabric8.kubernetes.api.model.LocalObjectReference;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.SeccompProfile;
 import io.fabric8.kubernetes.api.model.Toleration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -51,11 +52,12 @@ final class RunnerPod {
         Manifest manifest = admitted.manifest();
         Limits limits = admitted.limits();
         RunnerManifest owner = admitted.resource();
-        var placement = requireNonNullElse(admitted.org().spec().pods(), new OrgSpec.Pods(null, null, null, null));
+        var placement =
+                requireNonNullElse(admitted.org().spec().pods(), new OrgSpec.Pods(null, null, null, null, null));
         String host = gateway.contains(":") ? "[" + gateway + "]" : gateway;
         Quantity disk = bytes(
                 limits.workspaceBytes() + DISK_MARGIN + Math.min(limits.workspaceBytes(), manifest.maxOutputBytes()));
-        return new PodBuilder()
+        Pod pod = new PodBuilder()
                 .withNewMetadata()
                 .withName(name)
                 .withNamespace(admitted.org().namespace())
@@ -133,6 +135,31 @@ final class RunnerPod {
                 .endServiceAccountToken()
                 .endSource()
                 .endProjected()
+                .endVolume()
+                .endSpec()
+                .build();
+        if (placement.seccompProfile() != null) {
+            pod.getSpec()
+                    .getSecurityContext()
+                    .setSeccompProfile(new SeccompProfile(placement.seccompProfile(), "Localhost"));
+        }
+        return manifest.allowedOps().contains("browser_step") ? withBrowserVolume(pod) : pod;
+    }
+
+    /** Browsers keep their profiles apart from the workspace, where commands could read them. */
+    private static Pod withBrowserVolume(Pod pod) {
+        return new PodBuilder(pod)
+                .editSpec()
+                .editFirstContainer()
+                .addNewVolumeMount()
+                .withName("browser")
+                .withMountPath("/run/browser")
+                .endVolumeMount()
+                .endContainer()
+                .addNewVolume()
+                .withName("browser")
+                .withNewEmptyDir()
+                .endEmptyDir()
                 .endVolume()
                 .endSpec()
                 .build();
