@@ -144,6 +144,8 @@ final class Driver {
     private Optional<Refusal> serve(Run run, List<Script.Step> script, boolean resumed) {
         if (resumed) {
             path.resume(run);
+            // Its wait for approval may have been refused before it was taken up again.
+            deadlines.resume(run);
         }
         for (Script.Step step : script) {
             Optional<Refusal> failure = Results.refusal(path.perform(run, Submission.of(step.envelope())));
