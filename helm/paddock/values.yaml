@@ -21,6 +21,9 @@ api:
     type: ClusterIP
     # nodePort: 30443
 
+# The cluster's own address ranges, if some look public. The gateway then treats them as private.
+clusterRanges: []
+
 # Revoked for every Org. A change takes effect without a restart.
 revoked:
   manifestHashes: []

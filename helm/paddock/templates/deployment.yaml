@@ -48,6 +48,9 @@ spec:
             - {name: PADDOCK_NAMESPACE, value: {{ quote .Release.Namespace }}}
             - {name: PADDOCK_KEY_LIFETIME, value: {{ quote .Values.keys.lifetime }}}
             - {name: PADDOCK_KEY_GENERATION, value: {{ quote .Values.keys.generation }}}
+            {{- with .Values.clusterRanges }}
+            - {name: PADDOCK_CLUSTER_RANGES, value: {{ join "," . | quote }}}
+            {{- end }}
             {{- with .Values.api.hosts }}
             - {name: PADDOCK_API_HOSTS, value: {{ join "," . | quote }}}
             {{- end }}

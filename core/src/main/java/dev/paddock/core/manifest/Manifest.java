@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.paddock.core.Digest;
 import dev.paddock.core.Fields;
 import dev.paddock.core.Json;
+import dev.paddock.core.net.Domain;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
@@ -73,6 +74,7 @@ public record Manifest(
                 "expiresAt",
                 "graceMs");
         fields.optionalParsed("promptBundleHash", Digest::parse);
+        fields.list("allowedDomains", Domain::parse);
         if (!fields.text("eventSchemaVersion").equals("v1")) {
             throw fields.invalid("eventSchemaVersion", "must be v1");
         }

@@ -1,7 +1,8 @@
 package dev.paddock.core.net;
 
 import dev.paddock.core.Names;
-import java.util.Locale;
+import java.util.EnumSet;
+import java.util.Set;
 
 /** The HTTP methods that a request may have. */
 public enum Method {
@@ -11,10 +12,16 @@ public enum Method {
     PUT,
     PATCH,
     DELETE,
-    OPTIONS;
+    OPTIONS,
+    /** A child's tunnel. No operation can name it. */
+    CONNECT;
 
     public static Method parse(String text) {
-        return Names.parse(Method.class, text.toUpperCase(Locale.ROOT));
+        Set<Method> named = EnumSet.range(GET, OPTIONS);
+        return named.stream()
+                .filter(method -> method.name().equalsIgnoreCase(text))
+                .findAny()
+                .orElseThrow(() -> new IllegalArgumentException("it must be one of " + Names.listed(named)));
     }
 
     /** A write needs approval by default, and is never sent twice. */

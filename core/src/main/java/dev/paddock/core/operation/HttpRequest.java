@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.paddock.core.Digest;
 import dev.paddock.core.net.Method;
+import dev.paddock.core.net.Url;
 import java.util.Base64;
 import java.util.Map;
 import java.util.function.Function;
@@ -26,7 +27,8 @@ public record HttpRequest(
         Map<String, String> headers,
         String body,
         @Nullable String bodyBase64,
-        long timeoutMs) {
+        long timeoutMs)
+        implements Operation {
 
     /** Reads {@code args} whose {@code requestRef}, if they had one, has been {@linkplain #inlined inlined}. */
     public static HttpRequest read(JsonNode args, long maxTimeoutMs) {
@@ -36,6 +38,21 @@ public record HttpRequest(
     /** The {@code args} with those that their {@code requestRef} holds in its place. */
     public static JsonNode inlined(JsonNode args, Function<Digest, byte[]> artifacts) {
         return new HttpRequestReader(args).inlined(artifacts);
+    }
+
+    /** What a child asks of its HTTP proxy, which sees no more of it than this. A tunnel has the method CONNECT. */
+    public static HttpRequest relayed(Method method, Url url, long timeoutMs) {
+        return new HttpRequest(
+                "",
+                url.toString(),
+                url.endpoint().host().toString(),
+                method,
+                url.path(),
+                url.query(),
+                Map.of(),
+                "",
+                null,
+                timeoutMs);
     }
 
     public boolean callsTool() {

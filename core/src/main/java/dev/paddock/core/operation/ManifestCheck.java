@@ -1,5 +1,6 @@
 package dev.paddock.core.operation;
 
+import static dev.paddock.core.Reason.DOMAIN_NOT_ALLOWED;
 import static dev.paddock.core.Reason.EXECUTABLE_NOT_ALLOWED;
 import static dev.paddock.core.Reason.NETWORK_NOT_ALLOWED;
 import static dev.paddock.core.Reason.OP_NOT_ALLOWED;
@@ -14,9 +15,12 @@ import dev.paddock.core.manifest.Manifest;
 import dev.paddock.core.manifest.NetworkMode;
 import dev.paddock.core.manifest.Sandbox;
 import dev.paddock.core.manifest.SandboxMode;
+import dev.paddock.core.net.Domain;
+import dev.paddock.core.net.Url;
 import dev.paddock.core.operation.Operation.ArtifactList;
 import dev.paddock.core.operation.Operation.ArtifactRead;
 import dev.paddock.core.operation.Operation.ArtifactWrite;
+import dev.paddock.core.operation.Operation.BrowserStep;
 import dev.paddock.core.operation.Operation.ExecArgv;
 import java.util.List;
 import java.util.Optional;
@@ -35,7 +39,43 @@ public record ManifestCheck(Manifest manifest, Sandbox sandbox) {
                         executable(exec.argv().getFirst())
                                 .or(() -> network(exec.network()))
                                 .or(() -> tools(exec.tools()));
+                    case HttpRequest request ->
+                        network(NetworkMode.PROXY_ONLY)
+                                .or(() -> request.callsTool()
+                                        ? tools(List.of(request.profile()))
+                                        : domain(request.url(), manifest.networkPolicy()));
+                    case BrowserStep step ->
+                        step.url().isEmpty()
+                                ? Optional.empty()
+                                : network(NetworkMode.PROXY_ONLY)
+                                        .or(() -> domain(step.url(), manifest.networkPolicy()));
                 });
+    }
+
+    /** Judges what the child of an allowed command asks of the proxy. */
+    public Optional<Refusal> refusal(ExecArgv command, HttpRequest call) {
+        if (call.callsTool()) {
+            return command.tools().contains(call.profile())
+                    ? Optional.empty()
+                    : Optional.of(TOOL_NOT_ALLOWED.because("the command's args.tools does not name %s; it names %s"
+                            .formatted(Text.quoted(call.profile()), Names.listed(command.tools()))));
+        }
+        return command.network().exceeds(NetworkMode.PROXY_ONLY)
+                ? domain(call.url(), command.network())
+                : Optional.of(NETWORK_NOT_ALLOWED.because(
+                        "a command with network proxy-only reaches its tools alone, and not %s"
+                                .formatted(call.host())));
+    }
+
+    private Optional<Refusal> domain(String url, NetworkMode mode) {
+        Url wanted = Url.parse(url);
+        if (mode == NetworkMode.FULL
+                || manifest.allowedDomains().stream()
+                        .anyMatch(domain -> Domain.parse(domain).covers(wanted.endpoint()))) {
+            return Optional.empty();
+        }
+        return Optional.of(DOMAIN_NOT_ALLOWED.because("manifest %s does not allow the domain %s; it allows %s"
+                .formatted(manifest.name(), wanted.authority(), Names.listed(manifest.allowedDomains()))));
     }
 
     private Optional<Refusal> writable(WorkspacePath path) {

@@ -9,9 +9,11 @@ import dev.paddock.core.Names;
 import dev.paddock.core.Text;
 import dev.paddock.core.manifest.Manifest;
 import dev.paddock.core.manifest.NetworkMode;
+import dev.paddock.core.net.Url;
 import dev.paddock.core.operation.Operation.ArtifactList;
 import dev.paddock.core.operation.Operation.ArtifactRead;
 import dev.paddock.core.operation.Operation.ArtifactWrite;
+import dev.paddock.core.operation.Operation.BrowserStep;
 import dev.paddock.core.operation.Operation.ExecArgv;
 import java.util.Base64;
 import java.util.List;
@@ -31,6 +33,8 @@ public final class OperationReader {
             case "artifact_write" -> artifactWrite(args);
             case "artifact_list" -> artifactList(args);
             case "exec_argv" -> execArgv(args, manifest);
+            case "http_request" -> HttpRequest.read(args, manifest.maxRuntime().toMillis());
+            case "browser_step" -> browserStep(args);
             default ->
                 throw UNKNOWN_OP
                         .because("there is no operation %s; manifest %s allows %s"
@@ -96,6 +100,23 @@ public final class OperationReader {
                 Math.min(
                         fields.integer("maxOutputBytes", 1).orElse(manifest.maxOutputBytes()),
                         manifest.maxOutputBytes()));
+    }
+
+    private static BrowserStep browserStep(JsonNode args) {
+        var fields = new Fields(args, "args", "sessionId", "action", "url", "selector", "text", "requiresApproval");
+        BrowserAction action = fields.parsed("action", text -> Names.parse(BrowserAction.class, text));
+        for (String name : action.required()) {
+            if (fields.node(name).isEmpty()) {
+                throw fields.missing(name);
+            }
+        }
+        return new BrowserStep(
+                fields.text("sessionId"),
+                action,
+                fields.optionalParsed("url", Url::parse).map(Url::toString).orElse(""),
+                fields.optionalText("selector").orElse(""),
+                fields.optionalText("text").orElse(""),
+                fields.flag("requiresApproval"));
     }
 
     private static String argument(String text) {

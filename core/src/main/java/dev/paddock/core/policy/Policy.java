@@ -1,20 +1,26 @@
 package dev.paddock.core.policy;
 
 import static dev.paddock.core.Reason.INVALID_REQUEST;
+import static dev.paddock.core.Reason.TOOL_NOT_ALLOWED;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.re2j.Pattern;
 import dev.paddock.core.Fields;
 import dev.paddock.core.Json;
+import dev.paddock.core.Names;
+import dev.paddock.core.Refusal;
 import dev.paddock.core.RefusedException;
 import dev.paddock.core.Text;
 import dev.paddock.core.manifest.NetworkMode;
 import dev.paddock.core.net.AddressGuard;
 import dev.paddock.core.net.AddressRange;
+import dev.paddock.core.net.ToolPath;
+import dev.paddock.core.operation.HttpRequest;
 import dev.paddock.core.operation.Operation;
 import dev.paddock.core.operation.Operation.ArtifactList;
 import dev.paddock.core.operation.Operation.ArtifactRead;
 import dev.paddock.core.operation.Operation.ArtifactWrite;
+import dev.paddock.core.operation.Operation.BrowserStep;
 import dev.paddock.core.operation.Operation.ExecArgv;
 import dev.paddock.core.policy.Decision.Allow;
 import dev.paddock.core.policy.Decision.Deny;
@@ -84,8 +90,33 @@ public final class Policy {
                 "redactPatterns"));
     }
 
-    /** Every rule is tried unless one denies, since a rule that fails to evaluate denies whatever its effect. */
+    /** Why the limits of the Org's tools rule an operation out, if they do. No rule lifts them. */
+    public Optional<Refusal> refusal(Operation operation) {
+        if (!(operation instanceof HttpRequest request) || !request.callsTool()) {
+            return Optional.empty();
+        }
+        Optional<Tool> tool = tool(request.profile());
+        return tool.isEmpty()
+                ? Optional.of(TOOL_NOT_ALLOWED.because("the Org has no tool %s; it has %s"
+                        .formatted(
+                                Text.quoted(request.profile()),
+                                Names.listed(tools.stream().map(Tool::name).toList()))))
+                : tool.get()
+                        .refusal(
+                                request.method(),
+                                ToolPath.parse(request.path()),
+                                request.headers().keySet());
+    }
+
     public Decision decide(Facts facts) {
+        Decision decision = byRules(facts);
+        return decision instanceof Allow && facts.operation() instanceof BrowserStep step && step.requiresApproval()
+                ? new RequireApproval(null, "the operation asks for approval")
+                : decision;
+    }
+
+    /** Every rule is tried unless one denies, since a rule that fails to evaluate denies whatever its effect. */
+    private Decision byRules(Facts facts) {
         if (rules.isEmpty()) {
             return byDefault(facts.operation());
         }
@@ -148,6 +179,12 @@ public final class Policy {
             case ArtifactRead _, ArtifactWrite _, ArtifactList _ -> Optional.empty();
             case ExecArgv exec ->
                 Optional.of("a command with network access").filter(_ -> exec.network() != NetworkMode.OFF);
+            case HttpRequest request ->
+                Optional.of("a " + request.method() + " request")
+                        .filter(_ -> request.method().writes());
+            case BrowserStep step ->
+                Optional.of("the browser action " + step.action())
+                        .filter(_ -> step.action().acts());
         };
     }
 

@@ -71,7 +71,8 @@ public final class Redactor {
         return streams() ? new CredentialFilter(credentials, out) : new Whole(out);
     }
 
-    private boolean streams() {
+    /** Whether it needs no more of a text in memory than one match can span. */
+    public boolean streams() {
         return patterns.isEmpty() && fields.paths().isEmpty();
     }
 

@@ -5,6 +5,7 @@ import static dev.paddock.core.Reason.DOMAIN_NOT_ALLOWED;
 import dev.paddock.core.net.AddressGuard;
 import dev.paddock.core.net.AddressRange;
 import dev.paddock.core.net.Host;
+import dev.paddock.operator.kube.Settings;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.net.InetAddress;
@@ -29,13 +30,13 @@ final class Addresses {
     private final List<AddressRange> clusterRanges;
 
     @Inject
-    Addresses(
-            @ConfigProperty(name = "paddock.cluster-ranges") Optional<List<String>> clusterRanges,
-            @ConfigProperty(name = "kubernetes.service.host") Optional<String> apiServer) {
+    Addresses(Settings settings, @ConfigProperty(name = "kubernetes.service.host") Optional<String> apiServer) {
         this(
                 InetAddress::getAllByName,
                 Stream.concat(
-                                clusterRanges.stream().flatMap(List::stream).map(AddressRange::parse),
+                                settings.clusterRanges().stream()
+                                        .flatMap(List::stream)
+                                        .map(AddressRange::parse),
                                 apiServer.stream().flatMap(Addresses::serviceRange))
                         .toList());
     }

@@ -26,6 +26,7 @@ import org.apache.hc.core5.http.Header;
 final class Answers {
     private static final int MAX_ENCODINGS = 3;
     private static final int MAX_HEADER_CHARS = 16 * 1024;
+    private static final int SMALL_BYTES = 128 * 1024;
     private static final byte[] GZIP = {0x1f, (byte) 0x8b, 8};
 
     /** A cookie is a credential of the upstream's making. The rest describe bytes that redaction may have changed. */
@@ -79,8 +80,10 @@ final class Answers {
      * the start of a credential.
      *
      * @param unpack whether a gzip file is unpacked to be searched, and packed again
+     * @param onLarge called before more than a little of the body is held in memory
      */
-    static void copy(InputStream body, Redactor redactor, boolean unpack, long maxBytes, OutputStream out)
+    static void copy(
+            InputStream body, Redactor redactor, boolean unpack, long maxBytes, Runnable onLarge, OutputStream out)
             throws IOException {
         var peeked = new PushbackInputStream(body, GZIP.length);
         byte[] start = peeked.readNBytes(GZIP.length);
@@ -97,6 +100,9 @@ final class Answers {
                         .because("the answer is longer than the manifest's maxOutputBytes, %d; ask for less at a time"
                                 .formatted(maxBytes))
                         .exception();
+            }
+            if (total > SMALL_BYTES && total - count <= SMALL_BYTES && !redactor.streams()) {
+                onLarge.run();
             }
             redacting.write(buffer, 0, count);
         }

@@ -42,7 +42,7 @@ public final class Cancellation {
     }
 
     /** Cancels this along with {@code outer}. */
-    Scope within(Cancellation outer) {
+    public Scope within(Cancellation outer) {
         return outer.onCancel(() -> cancel(outer.why.join()));
     }
 

@@ -1,6 +1,5 @@
 package dev.paddock.operator.egress;
 
-import static dev.paddock.core.Reason.CANCELLED;
 import static dev.paddock.core.Reason.CAPABILITY_INVALID;
 import static dev.paddock.core.Reason.INVALID_REQUEST;
 import static dev.paddock.core.Reason.TOO_LARGE;
@@ -14,6 +13,7 @@ import dev.paddock.core.RefusedException;
 import dev.paddock.core.Text;
 import dev.paddock.core.net.Endpoint;
 import dev.paddock.core.net.Headers;
+import dev.paddock.core.net.Method;
 import dev.paddock.core.net.Url;
 import dev.paddock.operator.egress.ChildConnection.Head;
 import dev.paddock.operator.egress.ChildConnection.Reply;
@@ -29,9 +29,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Semaphore;
-import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -43,12 +44,15 @@ import org.jspecify.annotations.Nullable;
 public final class ChildProxy {
     /** The operation path, as far as a child reaches it. Each method judges and records, and throws its refusal. */
     public interface Calls {
-        /** Performs an {@code http_request} with these {@code args}. The headers are all that the child sent. */
-        void tool(ObjectNode args, Map<String, String> headers, Receiver receiver);
+        /** Performs an {@code http_request} with these {@code args}. */
+        void tool(ObjectNode args, Receiver receiver);
 
-        /** Runs {@code relay}, which talks to the URL's host, if the command may reach it. */
-        <T> T host(String method, Url url, Function<Caller, T> relay);
+        /** Runs {@code relay}, which talks to the URL's host and gives an HTTP status, if the command may reach it. */
+        void host(Method method, Url url, ToIntFunction<Caller> relay);
     }
+
+    /** HTTP libraries add these by themselves. Any other header is the caller's wish, and is judged. */
+    private static final Set<String> UNASKED = Set.of("accept-encoding", "accept-charset", "sec-fetch-mode");
 
     private static final int MAX_BODY_BYTES = 4 << 20;
 
@@ -111,17 +115,10 @@ public final class ChildProxy {
                 authenticate();
                 if (tunnel) {
                     Endpoint endpoint = parsed(() -> Endpoint.parse(head.target, 443));
-                    var closing = new Cancellation();
-                    try (var _ = closing.within(cancellation)) {
-                        relays.tunnel(
-                                calls.host(
-                                        "CONNECT",
-                                        new Url(true, endpoint, "/", ""),
-                                        caller -> relays.connect(caller, endpoint, closing)),
-                                connection);
-                    } finally {
-                        closing.cancel(CANCELLED.because("the tunnel has ended"));
-                    }
+                    calls.host(
+                            Method.CONNECT,
+                            new Url(true, endpoint, "/", ""),
+                            caller -> relays.tunnel(caller, endpoint, connection, cancellation));
                     return false;
                 }
                 if (head.target.startsWith("/")) {
@@ -169,6 +166,8 @@ public final class ChildProxy {
             for (Header header : passed()) {
                 headers.merge(header.getName().toLowerCase(Locale.ROOT), header.getValue(), (a, b) -> a + ", " + b);
             }
+            headers.keySet().removeAll(UNASKED);
+            args.set("headers", Json.MAPPER.valueToTree(headers));
             long length = ChildConnection.length(head);
             int permits = length < 0 || length > SMALL_BODY_BYTES ? 1 : 0;
             largeBodies.acquireUninterruptibly(permits);
@@ -180,7 +179,7 @@ public final class ChildProxy {
                             .exception();
                 }
                 args.put("bodyBase64", Base64.getEncoder().encodeToString(body));
-                calls.tool(args, headers, (status, answer) -> begin(status, Request.headers(answer)));
+                calls.tool(args, (status, answer) -> begin(status, Request.headers(answer)));
             } finally {
                 largeBodies.release(permits);
             }
@@ -188,14 +187,15 @@ public final class ChildProxy {
 
         private void forward() throws IOException, HttpException {
             Url url = parsed(() -> Url.parse(head.target));
+            Method method = parsed(() -> Method.parse(head.getMethod()));
             long length = ChildConnection.length(head);
             InputStream body = connection.body(head);
             calls.host(
-                    head.getMethod(),
+                    method,
                     url,
                     caller -> relays.forward(
                             caller,
-                            Relays.request(head.getMethod(), url, passed(), body, length),
+                            Relays.request(method.name(), url, passed(), body, length),
                             cancellation,
                             this::begin));
         }

@@ -8,6 +8,7 @@ import dev.paddock.core.RefusedException;
 import dev.paddock.core.policy.Policy;
 import dev.paddock.core.policy.SecretKeyRef;
 import dev.paddock.core.redact.Redactor;
+import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -19,6 +20,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads an Org's credentials, and remembers every one that has been in use so that it can be redacted. */
+@Singleton
 public final class Credentials {
     /** A value that has been replaced may still be valid, and an upstream may still repeat it. */
     private static final int VALUES_KEPT = 4;

@@ -18,6 +18,7 @@ import dev.paddock.core.policy.Credential.OAuth2;
 import dev.paddock.core.policy.SecretKeyRef;
 import dev.paddock.operator.egress.Upstreams.Request;
 import dev.paddock.operator.egress.Upstreams.Route;
+import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -37,6 +38,7 @@ import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 
 /** Fetches OAuth 2 access tokens, and reuses each until it is about to expire or its Secrets change. */
+@Singleton
 final class OAuthTokens {
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
     private static final Duration DEFAULT_LIFE = Duration.ofMinutes(10);

@@ -3,12 +3,11 @@ package dev.paddock.operator.egress;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.paddock.core.Digest;
-import dev.paddock.core.Json;
 import dev.paddock.core.RefusedException;
 import dev.paddock.core.policy.SecretKeyRef;
+import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps refresh tokens that rotate. The Org's Secret holds the first and is never written; its successor is in a Secret
  * of the operator's, and counts until the Org's changes.
  */
+@Singleton
 final class RefreshTokens {
     private static final Logger LOG = Logger.getLogger(RefreshTokens.class);
     private static final Duration RETRY = Duration.ofSeconds(2);
@@ -36,29 +36,29 @@ final class RefreshTokens {
 
     /** Gives {@code rotation} the current token and keeps the one that it returns, for one caller at a time. */
     void rotate(String namespace, SecretKeyRef ref, String first, UnaryOperator<String> rotation) {
-        String name = "paddock-oauth-"
-                + Digest.of(Json.bytes(List.of(namespace, ref.name(), ref.key())))
-                        .hex()
-                        .substring(0, 32);
-        lineages.computeIfAbsent(name, Lineage::new)
-                .rotate(namespace + "/" + ref.name() + "/" + ref.key(), first, rotation);
+        String source = ref.name() + "/" + ref.key();
+        String name = "paddock-oauth-" + Digest.of(source.getBytes(UTF_8)).abbreviated();
+        lineages.computeIfAbsent(namespace + "/" + name, _ -> new Lineage(namespace, name))
+                .rotate(source, first, rotation);
     }
 
     private final class Lineage {
+        private final String namespace;
         private final String name;
         private @Nullable Map<String, String> unsaved;
 
-        Lineage(String name) {
+        Lineage(String namespace, String name) {
+            this.namespace = namespace;
             this.name = name;
         }
 
         synchronized void rotate(String source, String first, UnaryOperator<String> rotation) {
             String firstHash = Digest.of(first.getBytes(UTF_8)).toString();
-            Map<String, String> kept = unsaved == null ? store.readOwn(name) : unsaved;
+            Map<String, String> kept = unsaved == null ? store.readOwn(namespace, name) : unsaved;
             String current = firstHash.equals(kept.get(FIRST)) ? kept.getOrDefault(CURRENT, first) : first;
             var data = new HashMap<>(Map.of("source", source, FIRST, firstHash, CURRENT, current));
             // A token is spent only once it is clear that its successor can be kept.
-            store.writeOwn(name, data);
+            store.writeOwn(namespace, name, data);
             unsaved = null;
             String next = rotation.apply(current);
             if (!next.equals(current)) {
@@ -71,7 +71,7 @@ final class RefreshTokens {
         private synchronized void save() {
             try {
                 if (unsaved != null) {
-                    store.writeOwn(name, unsaved);
+                    store.writeOwn(namespace, name, unsaved);
                     unsaved = null;
                 }
             } catch (RefusedException e) {

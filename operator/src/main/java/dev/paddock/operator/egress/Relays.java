@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpStatus;
 import org.apache.hc.core5.http.io.entity.InputStreamEntity;
 import org.apache.hc.core5.io.Closer;
 
@@ -27,25 +28,24 @@ public final class Relays {
         this.upstreams = upstreams;
     }
 
-    /** The cancellation closes the socket. */
-    Socket connect(Caller caller, Endpoint endpoint, Cancellation cancellation) {
-        Socket socket = upstreams.connect(caller.policy().guard(), endpoint);
-        var _ = cancellation.onCancel(() -> Closer.closeQuietly(socket));
-        return socket;
-    }
-
-    /** Returns once the host has sent all that it has. */
-    void tunnel(Socket socket, ChildConnection child) throws IOException {
-        InputStream fromChild = child.tunnel();
-        Thread.startVirtualThread(() -> {
-            try {
-                fromChild.transferTo(socket.getOutputStream());
-                socket.shutdownOutput();
-            } catch (IOException _) {
-                Closer.closeQuietly(socket);
-            }
-        });
-        pump(socket.getInputStream(), child.raw(), true);
+    /** Returns once the host has sent all that it has, or either side has gone. */
+    int tunnel(Caller caller, Endpoint endpoint, ChildConnection child, Cancellation cancellation) {
+        try (Socket socket = upstreams.connect(caller.policy().guard(), endpoint, cancellation);
+                var _ = cancellation.onCancel(() -> Closer.closeQuietly(socket))) {
+            InputStream fromChild = child.tunnel();
+            Thread.startVirtualThread(() -> {
+                try {
+                    fromChild.transferTo(socket.getOutputStream());
+                    socket.shutdownOutput();
+                } catch (IOException _) {
+                    Closer.closeQuietly(socket);
+                }
+            });
+            pump(socket.getInputStream(), child.raw(), true);
+        } catch (IOException _) {
+            // Many tunnels end in a reset. Whether that cut anything short, only the protocol inside can tell.
+        }
+        return HttpStatus.SC_OK;
     }
 
     static Request request(String method, Url url, List<Header> headers, InputStream body, long length) {

@@ -1,5 +1,7 @@
 package dev.paddock.operator.egress;
 
+import static dev.paddock.core.Reason.TOOL_NOT_ALLOWED;
+
 import dev.paddock.core.RefusedException;
 import dev.paddock.core.Text;
 import dev.paddock.core.net.CaBundle;
@@ -13,6 +15,7 @@ import dev.paddock.operator.egress.Signer.Signed;
 import dev.paddock.operator.egress.Signer.Unsigned;
 import dev.paddock.operator.egress.Upstreams.Request;
 import dev.paddock.operator.egress.Upstreams.Route;
+import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -22,11 +25,13 @@ import org.apache.hc.core5.http.HttpStatus;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 
 /** Performs an {@code http_request} that has been allowed: adds the tool's credential, sends it, redacts the answer. */
+@Singleton
 public final class Requests {
     private final Upstreams upstreams;
     private final Credentials credentials;
     private final Signer signer;
     private final OAuthTokens tokens;
+    private final LargeAnswers largeAnswers = new LargeAnswers();
 
     Requests(Upstreams upstreams, Credentials credentials, Signer signer, OAuthTokens tokens) {
         this.upstreams = upstreams;
@@ -39,7 +44,11 @@ public final class Requests {
     public void send(Caller caller, HttpRequest request, long maxBytes, Cancellation outer, Receiver receiver) {
         Optional<Tool> tool = caller.policy().tool(request.profile());
         Url url = request.callsTool()
-                ? tool.orElseThrow().url().beneath(ToolPath.parse(request.path()), request.query())
+                ? tool.orElseThrow(() -> TOOL_NOT_ALLOWED
+                                .because("the Org no longer has the tool " + request.profile())
+                                .exception())
+                        .url()
+                        .beneath(ToolPath.parse(request.path()), request.query())
                 : Url.parse(request.url());
         Duration timeout = Duration.ofMillis(Math.min(
                 request.timeoutMs(), tool.map(t -> t.timeout().toMillis()).orElse(Long.MAX_VALUE)));
@@ -116,12 +125,15 @@ public final class Requests {
                         }
                         Redactor ofBody =
                                 redactor.withPaths(tool.map(Tool::redact).orElse(List.of()));
-                        Answers.copy(
-                                Answers.decoded(response),
-                                ofBody,
-                                tool.isPresent() && !ofBody.isEmpty(),
-                                maxBytes,
-                                receiver.begin(response.getCode(), Answers.headers(response, redactor)));
+                        try (var turn = largeAnswers.turn(caller, cancellation)) {
+                            Answers.copy(
+                                    Answers.decoded(response),
+                                    ofBody,
+                                    tool.isPresent() && !ofBody.isEmpty(),
+                                    maxBytes,
+                                    turn::take,
+                                    receiver.begin(response.getCode(), Answers.headers(response, redactor)));
+                        }
                         return true;
                     });
         }

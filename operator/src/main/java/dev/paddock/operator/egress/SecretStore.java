@@ -12,8 +12,8 @@ interface SecretStore {
     /** Makes the next answer a fresh one. */
     void forget(String namespace, SecretKeyRef ref);
 
-    /** A Secret of the operator's own, which is empty until it is written. */
-    Map<String, String> readOwn(String name);
+    /** A Secret that the operator owns in an Org's namespace, which is empty until it is written. */
+    Map<String, String> readOwn(String namespace, String name);
 
-    void writeOwn(String name, Map<String, String> data);
+    void writeOwn(String namespace, String name, Map<String, String> data);
 }

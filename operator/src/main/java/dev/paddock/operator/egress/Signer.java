@@ -12,6 +12,7 @@ import dev.paddock.core.policy.Credential.Header;
 import dev.paddock.core.policy.Credential.Hmac;
 import dev.paddock.core.policy.Credential.OAuth2;
 import dev.paddock.operator.egress.Upstreams.Route;
+import jakarta.inject.Singleton;
 import java.security.GeneralSecurityException;
 import java.time.Clock;
 import java.util.Base64;
@@ -22,6 +23,7 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
 /** Turns a tool's credential into the headers of one request. */
+@Singleton
 final class Signer {
     /** {@code proof} is what the headers hold that the answer must not repeat. */
     record Signed(Map<String, String> headers, String secret, String proof) {}

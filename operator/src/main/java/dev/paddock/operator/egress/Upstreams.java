@@ -132,12 +132,12 @@ final class Upstreams {
     }
 
     /** A plain connection, for a tunnel. */
-    Socket connect(AddressGuard guard, Endpoint endpoint) {
+    Socket connect(AddressGuard guard, Endpoint endpoint, Cancellation cancellation) {
         IOException last = new UnknownHostException();
         try {
             for (InetAddress address : addresses.of(endpoint.host(), guard, false)) {
                 var socket = new Socket(Proxy.NO_PROXY);
-                try {
+                try (var _ = cancellation.onCancel(() -> Closer.closeQuietly(socket))) {
                     socket.setTcpNoDelay(true);
                     socket.connect(
                             new InetSocketAddress(address, endpoint.port()),
@@ -151,7 +151,7 @@ final class Upstreams {
         } catch (UnknownHostException e) {
             last = e;
         }
-        throw failure(endpoint.toString(), last).exception();
+        throw cancellation.refusal().orElse(failure(endpoint.toString(), last)).exception();
     }
 
     private static HttpUriRequestBase message(Request request) {

@@ -42,6 +42,11 @@ public final class Secrets {
                         .exception());
     }
 
+    /** Makes the next read a fresh one. */
+    public void forget(String namespace, String name) {
+        fetched.invalidate(new Name(namespace, name));
+    }
+
     public Optional<String> find(String namespace, String name, String key) {
         try {
             return fetched.get(new Name(namespace, name))

@@ -24,4 +24,7 @@ public interface Settings {
 
     /** Names and addresses for the API's certificate, besides the Service's own. */
     Optional<List<String>> apiHosts();
+
+    /** Address ranges of the cluster that look public, in CIDR form. */
+    Optional<List<String>> clusterRanges();
 }

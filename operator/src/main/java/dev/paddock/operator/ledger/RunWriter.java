@@ -137,13 +137,15 @@ public final class RunWriter {
         handle.execute("update operations set dispatch = ? where run_id = ? and id = ?", number, runId, id);
     }
 
-    public void result(String id, JsonNode result, RunStatus.Step summary) {
-        results += handle.execute(
+    /** Without a summary, the run's status neither lists nor counts the operation. */
+    public void result(String id, JsonNode result, RunStatus.@Nullable Step summary) {
+        int updated = handle.execute(
                 "update operations set result = ?, summary = ?, request = null where run_id = ? and id = ? and result is null",
                 Columns.text(result),
-                Columns.text(summary),
+                summary == null ? null : Columns.text(summary),
                 runId,
                 id);
+        results += summary == null ? 0 : updated;
     }
 
     /** Records an artifact whose bytes are already durable. {@code context} holds the entry's other fields. */

@@ -27,6 +27,10 @@ record Call(Run run, Envelope envelope, Operation operation, long size, OrgView 
                 now);
     }
 
+    Call sized(long bytes) {
+        return new Call(run, envelope, operation, bytes, org, redactor);
+    }
+
     ObjectNode context() {
         return Entries.context(run, envelope);
     }

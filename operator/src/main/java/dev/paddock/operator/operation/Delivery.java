@@ -17,14 +17,17 @@ import dev.paddock.core.operation.WorkspacePath;
 import dev.paddock.operator.artifact.Batch;
 import dev.paddock.operator.gateway.Outputs;
 import dev.paddock.operator.ledger.Artifact;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.net.ProtocolException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -124,6 +127,23 @@ final class Delivery implements Outputs, AutoCloseable {
                 .ifPresentOrElse(refusal -> Results.fail(result, refusal), () -> Results.succeed(result));
     }
 
+    /** Takes the result of a request from {@code sender}, which writes the redacted body to the stream that it is given. */
+    void receive(Function<OutputStream, ObjectNode> sender) {
+        var spill = new Spill(batch, INLINE_OUTPUT);
+        var buffered = new BufferedOutputStream(spill, 4 * INLINE_OUTPUT);
+        result = sender.apply(buffered);
+        if (result.has("httpStatus")) {
+            try {
+                buffered.flush();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            keep("body", spill);
+            batch.publish();
+            Results.name(result, artifacts);
+        }
+    }
+
     ObjectNode result() {
         return result;
     }
@@ -165,22 +185,24 @@ final class Delivery implements Outputs, AutoCloseable {
 
     private OutputStream stream(String kind, int inlineBytes) {
         var spill = new Spill(batch, inlineBytes);
-        return new Guarded(() -> call.redactor().redacting(spill), () -> {
-            byte[] start = spill.start();
-            Optional<String> text = Text.utf8(start);
-            if (text.isEmpty() && kind.equals("content")) {
-                result.put("contentBase64", Base64.getEncoder().encodeToString(start));
-            } else {
-                result.put(kind, text.orElseGet(() -> new String(start, UTF_8)));
-            }
-            if (spill.isCut()) {
-                result.put("truncated", true);
-            }
-            // Text that JSON can't carry exactly is kept as an artifact too.
-            if (spill.isCut() || (text.isEmpty() && !kind.equals("content"))) {
-                artifacts.add(Artifacts.stream(call.run(), call.envelope().id(), kind, spill.store()));
-            }
-        });
+        return new Guarded(() -> call.redactor().redacting(spill), () -> keep(kind, spill));
+    }
+
+    private void keep(String kind, Spill spill) {
+        byte[] start = spill.start();
+        Optional<String> text = Text.utf8(start);
+        if (text.isEmpty() && kind.equals("content")) {
+            result.put("contentBase64", Base64.getEncoder().encodeToString(start));
+        } else {
+            result.put(kind, text.orElseGet(() -> new String(start, UTF_8)));
+        }
+        if (spill.isCut()) {
+            result.put("truncated", true);
+        }
+        // Text that JSON can't carry exactly is kept as an artifact too.
+        if (spill.isCut() || (text.isEmpty() && !kind.equals("content"))) {
+            artifacts.add(Artifacts.stream(call.run(), call.envelope().id(), kind, spill.store()));
+        }
     }
 
     private OutputStream file(String given) throws ProtocolException {

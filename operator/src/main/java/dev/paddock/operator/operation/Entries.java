@@ -19,7 +19,8 @@ import java.util.Set;
 /** The fields that ledger entries share. */
 final class Entries {
     /** Arguments whose values an entry never holds. */
-    private static final Set<String> CONTENT = Set.of("content", "contentBase64", "stdin", "body", "text");
+    private static final Set<String> CONTENT =
+            Set.of("content", "contentBase64", "stdin", "body", "bodyBase64", "headers", "text");
 
     private static final int MAX_ARGUMENT_BYTES = 16 << 10;
 
@@ -36,10 +37,15 @@ final class Entries {
         return run.seated().map(seat -> context(seat.claim())).orElseGet(Json::object);
     }
 
-    static ObjectNode context(Run run, Envelope envelope) {
+    static ObjectNode context(Run run, String operationId, String op) {
         return context(run)
-                .put("operationId", envelope.id())
-                .put("op", Results.name(envelope.op()))
+                .put("operationId", operationId)
+                .put("parentOperationId", ChildCalls.parentOf(operationId).orElse(null))
+                .put("op", Results.name(op));
+    }
+
+    static ObjectNode context(Run run, Envelope envelope) {
+        return context(run, envelope.id(), envelope.op())
                 .put("correlationId", envelope.correlationId())
                 .put("policyDecisionRef", envelope.policyDecisionRef());
     }
@@ -76,7 +82,7 @@ final class Entries {
 
     /** The bytes that an argument stands for. */
     static byte[] bytes(String name, JsonNode value) {
-        if (name.equals("contentBase64")) {
+        if (name.endsWith("Base64")) {
             return Base64.getDecoder().decode(value.asText());
         }
         return value.isTextual() ? value.asText().getBytes(UTF_8) : Json.bytes(value);

@@ -32,6 +32,7 @@ final class Journal {
     private @Nullable String grantUid;
     private @Nullable ObjectNode arguments;
     private @Nullable String rule;
+    private @Nullable String host;
     private @Nullable Redactor redactor;
     private final ObjectNode verdict = Json.object();
 
@@ -62,8 +63,13 @@ final class Journal {
         arguments = shown;
     }
 
+    /** Names the host that it is for. */
+    void aimAt(String wanted) {
+        host = wanted.isEmpty() ? null : wanted;
+    }
+
     /** Names the rule that denies it. */
-    void blame(String denyingRule) {
+    void blame(@Nullable String denyingRule) {
         rule = denyingRule;
     }
 
@@ -128,6 +134,9 @@ final class Journal {
         if (rule != null) {
             result.put("rule", rule);
         }
+        if (host != null) {
+            result.put("host", host);
+        }
         write(writer -> {
             if (dispatched == 0) {
                 if (grantUid != null) {
@@ -154,11 +163,18 @@ final class Journal {
                 writer.append(
                         EventType.CAPABILITY_REQUESTED,
                         context().put("digest", digest.toString()).set("args", arguments));
-                writer.request(envelope.id(), digest, Json.MAPPER.valueToTree(envelope));
+                writer.request(envelope.id(), digest, kept());
             }
             step.accept(writer);
         });
         requested = true;
+    }
+
+    /** What the next operator needs to see the operation through. A child's call is never taken up again. */
+    private JsonNode kept() {
+        return ChildCalls.parentOf(envelope.id()).isPresent()
+                ? Json.object().put("op", envelope.op())
+                : Json.MAPPER.valueToTree(envelope);
     }
 
     private ObjectNode context() {

@@ -1,6 +1,8 @@
 package dev.paddock.operator.operation;
 
+import static dev.paddock.core.Reason.APPROVAL_DENIED;
 import static dev.paddock.core.Reason.INVALID_REQUEST;
+import static dev.paddock.core.Reason.OUTCOME_UNKNOWN;
 import static dev.paddock.core.Reason.POLICY_DENIED;
 import static dev.paddock.core.Reason.TOO_LARGE;
 import static java.util.Objects.requireNonNull;
@@ -9,19 +11,31 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.paddock.core.Digest;
 import dev.paddock.core.Refusal;
 import dev.paddock.core.RefusedException;
+import dev.paddock.core.manifest.NetworkMode;
 import dev.paddock.core.operation.Envelope;
+import dev.paddock.core.operation.HttpRequest;
 import dev.paddock.core.operation.ManifestCheck;
 import dev.paddock.core.operation.Operation;
+import dev.paddock.core.operation.Operation.ArtifactList;
+import dev.paddock.core.operation.Operation.ArtifactRead;
+import dev.paddock.core.operation.Operation.ArtifactWrite;
+import dev.paddock.core.operation.Operation.BrowserStep;
+import dev.paddock.core.operation.Operation.ExecArgv;
 import dev.paddock.core.operation.OperationReader;
 import dev.paddock.core.policy.Decision;
+import dev.paddock.core.policy.Policy;
 import dev.paddock.core.redact.Redactor;
+import dev.paddock.operator.egress.Credentials;
+import dev.paddock.operator.egress.Relays;
 import dev.paddock.operator.ledger.Ledger;
 import dev.paddock.operator.ledger.OperationRecord;
 import dev.paddock.operator.trust.Catalog;
 import dev.paddock.operator.trust.OrgView;
 import jakarta.inject.Singleton;
 import java.time.Clock;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The one path of every operation: parse, manifest check, Org policy, approval, record, dispatch, redact, record. */
 @Singleton
@@ -32,7 +46,9 @@ final class OperationPath {
     private final Ledger ledger;
     private final Approvals approvals;
     private final InPod inPod;
-    private final Redactors redactors;
+    private final InGateway inGateway;
+    private final Relays relays;
+    private final Credentials credentials;
     private final Renewals renewals;
     private final Clock clock;
 
@@ -41,14 +57,18 @@ final class OperationPath {
             Ledger ledger,
             Approvals approvals,
             InPod inPod,
-            Redactors redactors,
+            InGateway inGateway,
+            Relays relays,
+            Credentials credentials,
             Renewals renewals,
             Clock clock) {
         this.catalog = catalog;
         this.ledger = ledger;
         this.approvals = approvals;
         this.inPod = inPod;
-        this.redactors = redactors;
+        this.inGateway = inGateway;
+        this.relays = relays;
+        this.credentials = credentials;
         this.renewals = renewals;
         this.clock = clock;
     }
@@ -67,7 +87,16 @@ final class OperationPath {
     /** Sees through the operations that an earlier operator had taken on. */
     void resume(Run run) {
         for (OperationRecord unfinished : ledger.unfinishedOperations(run.id())) {
-            perform(run, Submission.of(Envelope.read(requireNonNull(unfinished.request()), unfinished.id())));
+            JsonNode request = requireNonNull(unfinished.request());
+            // Unlike a runner, the gateway kept no result.
+            if (unfinished.dispatch() > 0 && request.path("op").asText().equals("http_request")) {
+                ledger.write(
+                        run.id(),
+                        writer -> Results.abandon(
+                                writer, run, unfinished, OUTCOME_UNKNOWN.because("the operator restarted")));
+            } else {
+                perform(run, Submission.of(Envelope.read(request, unfinished.id())));
+            }
         }
     }
 
@@ -82,11 +111,7 @@ final class OperationPath {
             return known.get().result();
         }
         if (known.isEmpty()) {
-            if (run.countOperation() > MAX_OPERATIONS) {
-                run.end(TOO_LARGE.because(
-                        "a run may have at most %d operations; start another".formatted(MAX_OPERATIONS)));
-            }
-            run.throwIfEnding();
+            admit(run);
         }
         var journal = new Journal(ledger, run, envelope, known);
         try {
@@ -100,18 +125,71 @@ final class OperationPath {
         }
     }
 
+    /** Takes what a command's child asks of the proxy along the same path. Nobody is asked for approval. */
+    JsonNode perform(ChildCalls.Child child) {
+        Run run = child.parent().run();
+        admit(run);
+        var journal = new Journal(ledger, run, child.envelope(), Optional.empty());
+        try {
+            Call call =
+                    parse(run, child.envelope(), journal, _ -> child.reader().get());
+            var request = (HttpRequest) call.operation();
+            demand(manifestCheck(run).refusal(child.command(), request));
+            Decision decision = decide(call, journal);
+            // Short of a rule, the command's own approval covers its traffic to the domains that it may reach.
+            if (decision instanceof Decision.RequireApproval(String rule, String why)
+                    && (rule != null || request.callsTool())) {
+                journal.blame(rule);
+                throw APPROVAL_DENIED
+                        .because(why + ", which a command's call can't wait for; send it as an http_request")
+                        .exception();
+            }
+            inGateway.count(call);
+            journal.dispatch(run.nextDispatch(), decision, null);
+            return journal.conclude(child.sender().apply(call, request), List.of());
+        } catch (RefusedException e) {
+            return journal.refuse(e.refusal());
+        }
+    }
+
+    private static void admit(Run run) {
+        if (run.countOperation() > MAX_OPERATIONS) {
+            run.end(TOO_LARGE.because("a run may have at most %d operations; start another".formatted(MAX_OPERATIONS)));
+        }
+        run.throwIfEnding();
+    }
+
     private Call read(Run run, Envelope envelope, Journal journal) {
+        Call call = parse(
+                run,
+                envelope,
+                journal,
+                org -> OperationReader.read(
+                        inGateway.inlined(org, envelope), run.seat().manifest()));
+        demand(manifestCheck(run).refusal(call.operation()));
+        return call.sized(inPod.size(call.org(), call.operation()));
+    }
+
+    private Call parse(Run run, Envelope envelope, Journal journal, Function<OrgView, Operation> reader) {
         OrgView org = catalog.orgOf(run.request.namespace());
-        Redactor redactor = redactors.of(org);
+        Redactor redactor = credentials.redactor(InGateway.caller(org));
         journal.redactWith(redactor);
-        Operation operation = OperationReader.read(envelope, run.seat().manifest());
+        Operation operation = reader.apply(org);
         journal.show(Entries.arguments(operation, redactor));
-        new ManifestCheck(run.seat().manifest(), run.seat().claim().sandbox())
-                .refusal(operation)
-                .ifPresent(refusal -> {
-                    throw refusal.exception();
-                });
-        return new Call(run, envelope, operation, inPod.size(org, operation), org, redactor);
+        if (operation instanceof HttpRequest request) {
+            journal.aimAt(InGateway.host(org, request));
+        }
+        return new Call(run, envelope, operation, operation.inlineSize(), org, redactor);
+    }
+
+    private static ManifestCheck manifestCheck(Run run) {
+        return new ManifestCheck(run.seat().manifest(), run.seat().claim().sandbox());
+    }
+
+    private static void demand(Optional<Refusal> refusal) {
+        if (refusal.isPresent()) {
+            throw refusal.get().exception();
+        }
     }
 
     /** Returns the number under which the operation is recorded as dispatched. */
@@ -126,6 +204,7 @@ final class OperationPath {
                 decide(call, journal);
             }
             call.run().throwIfEnding();
+            inGateway.count(call);
             int number = call.run().nextDispatch();
             if (journal.dispatch(number, decision, approval)) {
                 approvals.spent(call, approval);
@@ -136,7 +215,9 @@ final class OperationPath {
 
     /** Asks the Org's policy as it is now. */
     private Decision decide(Call call, Journal journal) {
-        Decision decision = catalog.orgOf(call.org().namespace()).policy().decide(call.facts(clock.instant()));
+        Policy policy = catalog.orgOf(call.org().namespace()).policy();
+        demand(policy.refusal(call.operation()));
+        Decision decision = policy.decide(call.facts(clock.instant()));
         if (decision instanceof Decision.Deny(String rule, String message)) {
             journal.blame(rule);
             throw POLICY_DENIED.because(message).exception();
@@ -147,12 +228,30 @@ final class OperationPath {
     private JsonNode dispatch(Call call, int number, Journal journal) {
         call.run().changed();
         try (Delivery delivery = inPod.delivery(call)) {
-            boolean asksForRenewal = inPod.perform(call, number, delivery);
+            boolean asksForRenewal = deliver(call, number, delivery);
             JsonNode result = journal.conclude(delivery.result(), delivery.artifacts());
             if (asksForRenewal && call.run().ending().isEmpty()) {
                 renewals.attempt(call.run());
             }
             return result;
         }
+    }
+
+    /** Returns whether the runner asks for a renewed manifest. */
+    private boolean deliver(Call call, int number, Delivery delivery) {
+        return switch (call.operation()) {
+            case HttpRequest request -> {
+                delivery.receive(body -> inGateway.send(call, request, call.run().cancellation, (_, _) -> body));
+                yield false;
+            }
+            case ExecArgv command
+            when command.network() != NetworkMode.OFF -> {
+                try (var children = new ChildCalls(call, command, number, this, inGateway, relays, ledger)) {
+                    yield inPod.perform(call, number, delivery, children);
+                }
+            }
+            case ExecArgv _, ArtifactRead _, ArtifactWrite _, ArtifactList _, BrowserStep _ ->
+                inPod.perform(call, number, delivery, null);
+        };
     }
 }

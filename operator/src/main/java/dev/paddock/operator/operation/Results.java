@@ -105,7 +105,8 @@ final class Results {
                 .forEach(name -> fields.set(name.equals("hash") ? "contentHash" : name, result.get(name)));
         refusal(result).flatMap(refusal -> particular(refusal.reason())).ifPresent(type -> writer.append(type, fields));
         writer.append(denied ? EventType.EXEC_DENIED : EventType.EXEC_FINISHED, fields);
-        writer.result(result.path("id").asText(), result, summary(result));
+        String id = result.path("id").asText();
+        writer.result(id, result, ChildCalls.parentOf(id).isPresent() ? null : summary(result));
     }
 
     /** Gives a result to an operation that its run leaves behind. */
@@ -114,11 +115,7 @@ final class Results {
                 ? ""
                 : operation.request().path("op").asText();
         Refusal refusal = operation.dispatch() == 0 ? cause : unknown(cause);
-        record(
-                writer,
-                Entries.context(run).put("operationId", operation.id()).put("op", op),
-                refused(operation.id(), op, refusal),
-                List.of());
+        record(writer, Entries.context(run, operation.id(), op), refused(operation.id(), op, refusal), List.of());
     }
 
     static Refusal unknown(Refusal cause) {

@@ -9,6 +9,7 @@ import dev.paddock.core.Refusal;
 import dev.paddock.core.manifest.Manifest;
 import dev.paddock.crds.RunSpec;
 import dev.paddock.crds.SandboxRun;
+import dev.paddock.operator.egress.Cancellation;
 import dev.paddock.operator.gateway.Runner;
 import dev.paddock.operator.kube.Signal;
 import dev.paddock.operator.ledger.Claim;
@@ -33,6 +34,9 @@ public final class Run {
 
     final RunRecord.Request request;
     final Signal signal = new Signal();
+
+    /** Ends the requests that the gateway makes for the run. */
+    final Cancellation cancellation = new Cancellation();
 
     /** Orders runs that were created in the same second. */
     final long arrival = ARRIVALS.incrementAndGet();
@@ -88,6 +92,7 @@ public final class Run {
             closed = true;
         }
         seated().ifPresent(held -> held.runner().abort(cause));
+        cancellation.cancel(cause);
         signal.raise();
     }
 

@@ -10,14 +10,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.paddock.core.net.Method;
 import dev.paddock.core.net.Url;
 import dev.paddock.core.operation.HttpRequest;
 import dev.paddock.operator.egress.Upstream.Seen;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.util.Map;
-import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -34,16 +34,16 @@ class ChildProxyTest {
 
     private final ChildProxy.Calls calls = new ChildProxy.Calls() {
         @Override
-        public void tool(ObjectNode args, Map<String, String> headers, Receiver receiver) {
+        public void tool(ObjectNode args, Receiver receiver) {
             rig.requests.send(caller, HttpRequest.read(args, 60_000), 1 << 20, command, receiver);
         }
 
         @Override
-        public <T> T host(String method, Url url, Function<Caller, T> relay) {
+        public void host(Method method, Url url, ToIntFunction<Caller> relay) {
             if (!url.authority().equals(upstream.authority())) {
                 throw DOMAIN_NOT_ALLOWED.because("not " + url.authority()).exception();
             }
-            return relay.apply(caller);
+            assertThat(relay.applyAsInt(caller)).isEqualTo(200);
         }
     };
 

@@ -25,6 +25,7 @@ import dev.paddock.operator.egress.Upstream.Seen;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.URLEncoder;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
@@ -139,6 +140,23 @@ class RequestsTest {
 
         assertThat(rig.get(org(upstream, "'redact': ['$..taxId']"), "/person").body())
                 .isEqualTo("{\"name\": \"Ada\", \"ids\": [{\"taxId\": \"[redacted]\"}]}");
+    }
+
+    @Test
+    void anOrgHoldsTwoLargeAnswersAtATime() {
+        var answers = new LargeAnswers();
+        Caller caller = org(upstream, "");
+        var impatient = new Cancellation();
+        var first = answers.turn(caller, impatient);
+        first.take();
+        answers.turn(caller, impatient).take();
+        answers.turn(new Caller("org-b", caller.policy()), impatient).take();
+
+        try (var _ = impatient.after(Duration.ofMillis(10), TIMEOUT.because("waited"))) {
+            assertRefused(answers.turn(caller, impatient)::take, TIMEOUT, "waited");
+        }
+        first.close();
+        answers.turn(caller, impatient).take();
     }
 
     @Test

@@ -70,12 +70,12 @@ final class Rig {
         public void forget(String namespace, SecretKeyRef ref) {}
 
         @Override
-        public Map<String, String> readOwn(String name) {
+        public Map<String, String> readOwn(String namespace, String name) {
             return own.getOrDefault(name, Map.of());
         }
 
         @Override
-        public void writeOwn(String name, Map<String, String> data) {
+        public void writeOwn(String namespace, String name, Map<String, String> data) {
             if (!writable) {
                 throw UPSTREAM_ERROR.because("the store is down").exception();
             }
