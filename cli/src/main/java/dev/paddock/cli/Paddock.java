@@ -1,7 +1,10 @@
 package dev.paddock.cli;
 
 import dev.paddock.cli.doctor.DoctorCommand;
+import dev.paddock.cli.grant.DecideCommand;
+import dev.paddock.cli.grant.GrantsCommand;
 import dev.paddock.cli.manifest.ManifestCommand;
+import dev.paddock.cli.policy.PolicyCommand;
 import dev.paddock.cli.runner.RunnerCommand;
 import dev.paddock.cli.verify.TrustedRootCommand;
 import dev.paddock.cli.verify.VerifyCommand;
@@ -18,9 +21,13 @@ import picocli.CommandLine.ScopeType;
         description = "Sandboxed runner pods for AI agents on Kubernetes.",
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
+            DecideCommand.Approve.class,
             CompletionCommand.class,
+            DecideCommand.Deny.class,
             DoctorCommand.class,
+            GrantsCommand.class,
             ManifestCommand.class,
+            PolicyCommand.class,
             RunnerCommand.class,
             TrustedRootCommand.class,
             VerifyCommand.class,
