@@ -1,35 +1,36 @@
 # shellcheck shell=bash
 # The tour that ./dev demo gives of an installed Paddock. It fails if any run ends otherwise than it says.
 
-acme() { kubectl --namespace org-acme "$@"; }
+org() { kubectl --namespace "$namespace" "$@"; }
 
 indent() { sed 's/^/  /'; }
 
 # show KUBECTL-ARGUMENT...: the command as a user would type it, then what it prints.
 show() {
-  echo "  $dim\$ kubectl -n org-acme $*$plain"
-  acme "$@" | indent
+  echo "  $dim\$ kubectl -n $namespace $*$plain"
+  org "$@" | indent
 }
 
 tour() {
-  acme delete --filename examples/runs --ignore-not-found >/dev/null
+  local namespace=org-acme runs=examples/runs
+  org delete --filename examples/runs --ignore-not-found >/dev/null
 
   heading "The Org trusts one key, and that key signed what its runners may do"
   show get runnermanifest toolbox
 
   heading "Python cleans up a CSV, in a pod made for this one run"
   submit normalize Succeeded
-  acme get sandboxrun normalize --output json |
+  org get sandboxrun normalize --output json |
     jq --raw-output '.status | (.operations[].stdout // empty | rtrimstr("\n")),
       (.artifacts[] | "kept \(.path), \(.size) bytes, \(.hash[:19])…")' | indent
 
   heading "Someone raises a limit in a manifest after it was signed"
-  signed_copy tampered . | jq '.spec.manifest.maxRuntimeMs *= 10' | acme apply --filename - | indent
+  signed_copy tampered . | jq '.spec.manifest.maxRuntimeMs *= 10' | org apply --filename - | indent
   submit tampered Rejected signature_invalid
 
   heading "A manifest has a good signature, but its time is up"
   signed_copy expired '.createdAt = "2025-01-01T00:00:00Z" | .expiresAt = "2025-02-01T00:00:00Z"' |
-    acme apply --filename - | indent
+    org apply --filename - | indent
   submit expired Rejected manifest_expired
 
   heading "An agent asks for a file outside its workspace"
@@ -37,18 +38,43 @@ tour() {
 
   heading "All four"
   show get sandboxruns normalize tampered expired outside-workspace
+  vendor_tour
   printf '\nThe cluster is still up. Use it with ". .dev/env", and remove it with "./dev down".\n'
+}
+
+vendor_tour() {
+  local namespace=org-shop runs=examples/vendors/runs grant
+
+  heading "Another Org has two vendors, whose keys its agents never see"
+  step "Starting the vendors, and signing for Org shop" \
+    examples/vendors/install.sh "$(<"$work/toolbox-image")" "$work/cosign.key" "$work/cosign.pub"
+  org delete --filename "$runs" --ignore-not-found --cascade=foreground >/dev/null
+
+  heading "An agent queries one, and its script asks the other through the proxy"
+  submit look-up Succeeded
+  org get sandboxrun look-up --output json | jq --raw-output '.status.operations[] | .body // .stdout | rtrimstr("\n")' | indent
+
+  heading "A write waits until a person approves it"
+  submit invoice AwaitingApproval
+  grant=$(org get capabilitygrants --selector paddock.dev/run=invoice --output 'jsonpath={.items[0].metadata.name}')
+  echo "  $dim\$ paddock approve $grant --org shop$plain"
+  paddock approve "$grant" --org shop | indent
+  await invoice Succeeded
 }
 
 # submit RUN PHASE [REASON]
 submit() {
+  show apply -f "$runs/$1.yaml"
+  await "$@"
+}
+
+await() {
   local status
-  show apply -f "examples/runs/$1.yaml"
-  if ! acme wait "sandboxrun/$1" "--for=jsonpath={.status.phase}=$2" --timeout=90s >/dev/null; then
-    acme describe sandboxrun "$1" >&2
+  if ! org wait "sandboxrun/$1" "--for=jsonpath={.status.phase}=$2" --timeout=90s >/dev/null; then
+    org describe sandboxrun "$1" >&2
     fail "run $1 should have ended as $2"
   fi
-  status=$(acme get sandboxrun "$1" --output 'jsonpath={.status}')
+  status=$(org get sandboxrun "$1" --output 'jsonpath={.status}')
   [[ $(jq --raw-output '.reason // ""' <<<"$status") == "${3:-}" ]] || fail "run $1 should have the reason ${3:-}: $status"
   echo "  $bold$2${3:+: $3}$plain"
   if [[ ${3:-} ]]; then jq --raw-output .message <<<"$status" | fold --spaces --width=110 | indent; fi
@@ -58,7 +84,7 @@ submit() {
 signed_copy() {
   local folder=$work/demo
   mkdir -p "$folder"
-  acme get runnermanifest toolbox --output json | jq -cjS ".spec.manifest | .name = \"$1\" | $2" >"$folder/manifest.json"
+  org get runnermanifest toolbox --output json | jq -cjS ".spec.manifest | .name = \"$1\" | $2" >"$folder/manifest.json"
   # With these two empty, cosign contacts no one.
   cosign signing-config create >"$folder/signing-config.json"
   cosign trusted-root create >"$folder/trusted-root.json"

@@ -8,6 +8,7 @@ declare -A programs=(
   [helm]='kubernetes-helm=4.2.0|version --short|^v4\.'
   [cosign]='cosign=3.0.4|version|GitVersion: +v?3\.'
   [cosign2]='cosign=2.6.0|version|GitVersion: +v?2\.'
+  [openssl]='openssl=4.0.1|version|^OpenSSL [3-9]\.'
   [jq]='jq=1.8.2|--version|^jq-1\.([6-9]|[1-9][0-9])'
   [shellcheck]='shellcheck=0.11.0|--version|version: 0\.11\.'
   [actionlint]='actionlint=1.7.12|-version|^v?1\.7\.'

@@ -30,6 +30,11 @@ public final class Operations {
         return operation;
     }
 
+    /** An {@code http_request} to a tool. */
+    public static ObjectNode call(String tool, String method, String path) {
+        return op("http_request", "{profile: %s, method: %s, path: '%s'}".formatted(tool, method, path));
+    }
+
     /** Lets the run go on, whatever comes of the operation. */
     public static ObjectNode mayFail(JsonNode operation) {
         return operation.<ObjectNode>deepCopy().put("continueOnError", true);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** A SandboxRun that has been submitted: its status, and its records as the HTTP API serves them. */
@@ -54,6 +55,25 @@ public record Run(TestOrg org, Resource resource) {
         eventually("dispatch of op-" + number)
                 .until(() -> eventTypes("op-" + number).contains("sandbox.exec.started"));
         return this;
+    }
+
+    /** The grant that the operation of that number waits for, once it is pending. */
+    public Resource awaitGrant(int number) {
+        return eventually("a grant for op-" + number)
+                .until(
+                        () -> org.list(Resource.PADDOCK, "CapabilityGrant")
+                                .valueStream()
+                                .filter(grant -> grant.at("/spec/request/run")
+                                                .asText()
+                                                .equals(name())
+                                        && grant.at("/spec/request/operationId")
+                                                .asText()
+                                                .equals("op-" + number)
+                                        && grant.at("/status/phase").asText().equals("Pending"))
+                                .map(Resource::of)
+                                .findAny(),
+                        Optional::isPresent)
+                .orElseThrow();
     }
 
     public String message() {

@@ -9,9 +9,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.client.Watch;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,6 +82,18 @@ public final class TestOrg implements AutoCloseable {
         Kube.create(object()).awaitReady();
         Kube.create(toolbox().set(manifestFields).sign().object()).awaitReady();
         return this;
+    }
+
+    /** Creates or replaces a Secret in its namespace. */
+    public void secret(String secretName, Map<String, String> data) {
+        Kube.apply(resource("v1", "Secret", secretName).with("stringData: " + Json.tree(data)));
+    }
+
+    /** Someone with the ClusterRole {@code paddock-approver} here, and these too. */
+    public User approver(String... clusterRoles) {
+        return User.of(serviceAccount(Stream.concat(Stream.of(clusterRoles), Stream.of("paddock-approver"))
+                        .toArray(String[]::new)))
+                .awaitRight("approve", "capabilitygrants.paddock.dev", namespace());
     }
 
     public Manifest toolbox() {

@@ -52,6 +52,11 @@ public record User(String name) {
         return send("PATCH", resource.path(), "application/merge-patch+json", yaml(fields));
     }
 
+    /** Sets a grant's decision in their own name. */
+    public Optional<String> decide(Resource grant, String decision) {
+        return patch(grant, "spec: {decision: %s, decidedBy: '%s'}".formatted(decision, name));
+    }
+
     public Optional<String> tryPatch(Resource resource, String fields) {
         return send("PATCH", resource.path() + "?dryRun=All", "application/merge-patch+json", yaml(fields));
     }
