@@ -48,7 +48,7 @@ class ExpiryIT {
         List<String> before = types.subList(0, types.indexOf("runner.manifest.refreshed"));
         assertThat(Collections.frequency(before, "sandbox.exec.started"))
                 .as("operations that began before the refresh had ended")
-                .isEqualTo(Collections.frequency(before, "sandbox.exec.completed"));
+                .isEqualTo(Collections.frequency(before, "sandbox.exec.finished"));
         assertThat(Json.where(run.events(), "type", "runner.manifest.refreshed")
                         .getFirst()
                         .toString())

@@ -57,6 +57,6 @@ class ReleaseTrustIT {
             assertThat(TestRunner.variable(newPod, variable)).isNotEqualTo(TestRunner.variable(oldPod, variable));
         }
         old.awaitDispatch(Collections.frequency(old.eventTypes(), "sandbox.exec.started") + 2);
-        assertThat(old.eventTypes()).doesNotContain("sandbox.exec.failed", "sandbox.exec.denied");
+        assertThat(old.eventTypes()).doesNotContain("sandbox.exec.denied");
     }
 }

@@ -173,9 +173,10 @@ class SigningIT {
                         Cosign.canonical(good.object().at("/spec/manifest")).getBytes(UTF_8), "ci@example.com")
                 .toString();
 
-        JsonNode conditions = org.apply().awaitReady().at("/status/conditions");
+        JsonNode condition = Resource.condition(org.apply().awaitReady(), "SignersValid");
 
-        assertThat(conditions.toString()).contains("cut-key", "public key", "cut-root", "trusted root");
+        assertThat(condition.path("reason").asText()).isEqualTo("SignerInvalid");
+        assertThat(condition.path("message").asText()).contains("cut-key", "public key", "cut-root", "trusted root");
         assertThat(good.signature(bundle)
                         .apply()
                         .awaitReady()
