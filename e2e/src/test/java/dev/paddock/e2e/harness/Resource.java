@@ -90,6 +90,10 @@ public record Resource(String apiVersion, String kind, String namespace, String 
                 .genericKubernetesResources(type)
                 .inNamespace(namespace)
                 .withFields(name.isEmpty() ? Map.of() : Map.of("metadata.name", name))
+                // Without a version the API server streams a list, which an older etcd refuses for ever in silence.
+                .withResourceVersion(Kube.get(collection() + "?limit=1")
+                        .at("/metadata/resourceVersion")
+                        .asText())
                 .watch(new Watcher<>() {
                     @Override
                     public void eventReceived(Action action, GenericKubernetesResource object) {
