@@ -10,8 +10,13 @@ import dev.paddock.cli.verify.TrustedRootCommand;
 import dev.paddock.cli.verify.VerifyCommand;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
@@ -34,24 +39,35 @@ import picocli.CommandLine.ScopeType;
             VersionCommand.class,
         })
 public final class Paddock {
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            scope = ScopeType.INHERIT,
-            description = "Show this help.")
-    boolean help;
+    @Mixin
+    Help help;
+
+    static final class Help {
+        @Option(
+                names = {"-h", "--help"},
+                usageHelp = true,
+                scope = ScopeType.INHERIT,
+                description = "Show this help.")
+        boolean wanted;
+    }
 
     private Paddock() {}
 
     public static void main(String[] args) {
         var out = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
         var err = new PrintWriter(System.err, true, StandardCharsets.UTF_8);
-        System.exit(run(out, err, args));
+        int code = run(out, err, args);
+        String classList = System.getProperty("paddock.classList");
+        if (classList != null) {
+            ClassArchive.make(
+                    Path.of(classList), code == 0 && Collections.disjoint(List.of(args), List.of("-h", "--help")));
+        }
+        System.exit(code);
     }
 
     /** Runs one command and gives its exit code: 0, 1 for a refusal or bad input, 2 for wrong usage. */
     public static int run(PrintWriter out, PrintWriter err, String... args) {
-        int code = new CommandLine(new Paddock())
+        int code = commandLine(args)
                 .setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false)
@@ -63,5 +79,20 @@ public final class Paddock {
         out.flush();
         err.flush();
         return code;
+    }
+
+    /** Reading every command's annotations takes longer than some commands do, so only the one named is read. */
+    private static CommandLine commandLine(String[] args) {
+        for (Class<?> command : Paddock.class.getAnnotation(Command.class).subcommands()) {
+            if (args.length > 0
+                    && command != CompletionCommand.class
+                    && command.getAnnotation(Command.class).name().equals(args[0])) {
+                return new CommandLine(CommandSpec.create()
+                                .name("paddock")
+                                .addMixin("help", CommandSpec.forAnnotatedObject(new Help())))
+                        .addSubcommand(command);
+            }
+        }
+        return new CommandLine(new Paddock());
     }
 }

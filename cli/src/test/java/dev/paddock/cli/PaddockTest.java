@@ -22,6 +22,13 @@ class PaddockTest {
     }
 
     @Test
+    void commandHasHelpAtEveryLevel() {
+        assertThat(Cli.run("runner", "build", "--help").out()).startsWith("Usage: paddock runner build");
+        assertThat(Cli.run("version", "-h").out()).startsWith("Usage: paddock version");
+        assertThat(Cli.run("--help").out()).contains("doctor", "runner");
+    }
+
+    @Test
     void completionCoversTheCommands() {
         assertThat(Cli.run("completion").out()).contains("_picocli_paddock_version");
     }
