@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.paddock.e2e.harness.DisruptiveTest;
-import dev.paddock.e2e.harness.Manifest;
+import dev.paddock.e2e.harness.Hashes;
 import dev.paddock.e2e.harness.Release;
 import dev.paddock.e2e.harness.Resource;
 import dev.paddock.e2e.harness.Run;
@@ -22,21 +22,26 @@ class ReleaseTrustIT {
         Run run = org.withToolbox().run(exec("sleep", "300"));
         Run bystander = other.withToolbox().run(exec("sleep", "300")).awaitDispatch(1);
         String hash = run.awaitDispatch(1).status().at("/runner/manifestHash").asText();
+        String image = Hashes.of("an image that no run uses");
+        Resource onImage = other.manifest("unused")
+                .set("image: registry.example.com/runner@" + image)
+                .sign()
+                .apply();
+        onImage.awaitReady();
         JsonNode operator = Release.operatorPod().at("/metadata/uid");
         try {
-            Release.upgrade("revoked.manifestHashes=[\"" + hash + "\"]");
-            run.await("Failed", "manifest_revoked");
-            bystander.await("Running", "");
+            Release.upgrade(
+                    "revoked.manifestHashes=[\"" + hash + "\"]", "revoked.runnerHashes=[\"" + image + "\"]");
 
-            Release.upgrade("revoked.runnerHashes=[\"" + Manifest.toolboxHash() + "\"]");
-            bystander.await("Failed", "runner_revoked");
-            other.run(exec("true")).await("Rejected", "runner_revoked");
+            run.await("Failed", "manifest_revoked");
+            other.run("runnerManifest: unused", exec("true")).await("Rejected", "runner_revoked");
+            assertThat(onImage.awaitNotReady().path("reason").asText()).isEqualTo("RunnerRevoked");
+            bystander.await("Running", "");
         } finally {
             Release.upgrade("revoked.manifestHashes=[]", "revoked.runnerHashes=[]");
         }
 
-        other.resource(Resource.PADDOCK, "RunnerManifest", "toolbox").awaitReady();
-        other.run(exec("true")).awaitSuccess();
+        onImage.awaitReady();
         assertThat(Release.operatorPod().at("/metadata/uid")).isEqualTo(operator);
     }
 
