@@ -14,8 +14,10 @@ workspace_bytes: ?u64 = null,
 processes: u64 = 128,
 /// How many jobs may run side by side, each with that many: one command, and any browsers.
 jobs: u64 = 1,
-/// Whether the UID and the cgroup are the run's alone, as in a pod.
+/// Whether the cgroup is the run's alone, as in a pod.
 exclusive: bool,
+/// Whether the UID is. Otherwise others' processes count against the kernel's limit, which must leave room for them.
+own_uid: bool = false,
 /// The cgroup's file that counts out-of-memory kills.
 oom_counter: ?sys.Fd,
 /// The shell's own oom_score_adj, and its value at start.
@@ -42,10 +44,10 @@ pub fn impose(limits: Limits) sys.Error!void {
     if (limits.workspace_bytes) |bytes| try lower(.FSIZE, bytes);
     // The kernel counts by UID. It lets one process too many through, so that the reaper can see the limit exceeded.
     var others = 2 + (limits.jobs - 1) * (limits.processes + 2);
-    if (!limits.exclusive) {
+    if (!limits.own_uid) {
         var machine: linux.Sysinfo = undefined;
         try sys.do(.sysinfo, .{&machine});
-        others = machine.procs;
+        others += machine.procs;
     }
     try lower(.NPROC, others + limits.processes + 1);
 }

@@ -11,6 +11,7 @@ gateway_name: []const u8,
 ca: std.crypto.Certificate.Bundle,
 capability_key: Ed25519.PublicKey,
 runner_hash: []const u8,
+shared_uid: bool,
 
 pub const token_path = "/run/paddock/token";
 pub const workspace_path = "/workspace";
@@ -30,6 +31,7 @@ pub fn read(result: *Result) Result.Error!Pod {
         .ca = ca,
         .capability_key = capability_key orelse return invalid("PADDOCK_CAPABILITY_KEY", "an Ed25519 public key of 32 bytes", result),
         .runner_hash = try variable("PADDOCK_RUNNER_HASH", result),
+        .shared_uid = std.mem.eql(u8, std.posix.getenv("PADDOCK_SHARED_UID") orelse "", "true"),
     };
 }
 

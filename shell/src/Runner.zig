@@ -48,6 +48,7 @@ pub fn main(limits: Limits, max_landlock_abi: u32, setup: *Result) Result.Error!
         .booted_at_ms = std.time.milliTimestamp(),
         .arena = setup.arena,
     } };
+    runner.registration.limits.own_uid = !runner.registration.pod.shared_uid;
     var lost_at = sys.now();
     var failures: u6 = 0;
     while (true) {

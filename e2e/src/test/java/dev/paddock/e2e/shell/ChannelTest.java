@@ -1,17 +1,20 @@
 package dev.paddock.e2e.shell;
 
 import static dev.paddock.e2e.harness.Json.yaml;
+import static dev.paddock.e2e.harness.Waiting.eventually;
 import static dev.paddock.e2e.shell.Results.denied;
 import static dev.paddock.e2e.shell.Results.failed;
 import static dev.paddock.e2e.shell.Results.ok;
 import static dev.paddock.e2e.shell.Results.stdout;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.paddock.e2e.harness.Hashes;
 import dev.paddock.e2e.harness.Operations;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.security.PrivateKey;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -197,5 +200,29 @@ class ChannelTest extends InAPod {
                 import multiprocessing, resource
                 print(multiprocessing.Pool(2).map(abs, [-1]), resource.getrlimit(resource.RLIMIT_NPROC))
                 """))).isEqualTo("[1] (19, 19)\n");
+    }
+
+    @Test
+    void otherProcessesOfASharedUidCostARunNothing() throws IOException {
+        assumeTrue(Pod.ROOT, "only root can start processes under the pod's UID");
+        offer.withObjectProperty("limits").put("processes", 2);
+        String fork = "import os; os.fork()";
+
+        for (boolean shared : List.of(false, true)) {
+            environment.put("PADDOCK_SHARED_UID", String.valueOf(shared));
+            sequence = 0;
+            folder = Files.createDirectory(folder.resolve("pod-" + shared));
+            ready("");
+            String uid = stdout(python("import os; print(os.getuid(), end='')"));
+            for (int i = 0; i < 4; i++) {
+                Process neighbour = new ProcessBuilder("setpriv", "--reuid", uid, "sleep", "120").start();
+                closeAfter(neighbour::destroyForcibly);
+                eventually("its UID")
+                        .until(() -> neighbour.info().command().orElse("").endsWith("sleep"));
+            }
+
+            assertThat(python(fork).get("status").asText()).isEqualTo(shared ? "ok" : "failed");
+            pod.close();
+        }
     }
 }

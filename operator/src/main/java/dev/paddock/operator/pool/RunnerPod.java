@@ -99,6 +99,7 @@ final class RunnerPod {
                         variable("GATEWAY_NAME", keys.serverName()),
                         variable("GATEWAY_CA", keys.authority()),
                         variable("CAPABILITY_KEY", keys.capabilityPublicKey()),
+                        variable("SHARED_UID", String.valueOf(admitted.clusterChoosesUser())),
                         variable("RUNNER_HASH", manifest.runnerHash().toString()))
                 .withNewResources()
                 .addToLimits("cpu", milliCpu(limits.milliCpu()))
