@@ -3,7 +3,15 @@
 
 org() { kubectl --namespace "$namespace" "$@"; }
 
-indent() { sed 's/^/  /'; }
+indent() { sed 's/^/  /; s/ *$//'; }
+
+# explain KIND/NAME JQ-FILTER: the filter yields [label, text] pairs, which are printed as two columns.
+explain() {
+  local label text
+  org get "$1" --output json |
+    jq --raw-output "($2)"' | .[0] as $name | .[1] | rtrimstr("\n") | split("\n") | ($name + "|" + .[0]), "|" + .[1:][]' |
+    while IFS='|' read -r label text; do printf '  %s%-12s%s %s\n' "$dim" "$label" "$plain" "$text"; done
+}
 
 # show KUBECTL-ARGUMENT...: the command as a user would type it, then what it prints.
 show() {
@@ -16,20 +24,23 @@ tour() {
   org delete --filename examples/runs --ignore-not-found >/dev/null
 
   heading "The Org trusts one key, and that key signed what its runners may do"
-  show get runnermanifest toolbox
+  explain runnermanifest/toolbox '["manifest", "\(.metadata.name), signed by \(.status.signedBy), until \(.spec.manifest.expiresAt)"],
+    (.spec.manifest | ["operations", (.allowedOps | join(" "))], ["executables", (.allowedExecutables | join(" "))],
+      ["network", .networkPolicy], ["image", (.image | sub("(?<start>@sha256:.{12}).*"; "\(.start)…"))])'
 
   heading "Python cleans up a CSV, in a pod made for this one run"
   submit normalize Succeeded
-  org get sandboxrun normalize --output json |
-    jq --raw-output '.status | (.operations[].stdout // empty | rtrimstr("\n")),
-      (.artifacts[] | "kept \(.path), \(.size) bytes, \(.hash[:19])…")' | indent
+  explain sandboxrun/normalize '["input", .spec.inputs[0].text],
+    (.spec.operations as $asked | .status.operations | to_entries[] | [$asked[.key].args.argv[0], .value.stdout]),
+    (.status | (.artifacts[] | ["kept", "\(.path), \(.size) bytes, \(.hash[:19])…"]),
+      ["pod", "\(.runner.pod), in the modes \(.sandboxModes | join(" and ")); deleted after the run"])'
 
   heading "Someone raises a limit in a manifest after it was signed"
   signed_copy tampered . | jq '.spec.manifest.maxRuntimeMs *= 10' | org apply --filename - | indent
   submit tampered Rejected signature_invalid
 
   heading "A manifest has a good signature, but its time is up"
-  signed_copy expired '.createdAt = "2025-01-01T00:00:00Z" | .expiresAt = "2025-02-01T00:00:00Z"' |
+  signed_copy last-year '.createdAt = "2025-01-01T00:00:00Z" | .expiresAt = "2025-02-01T00:00:00Z"' |
     org apply --filename - | indent
   submit expired Rejected manifest_expired
 
@@ -39,7 +50,13 @@ tour() {
   heading "All four"
   show get sandboxruns normalize tampered expired outside-workspace
   vendor_tour
-  printf '\nThe cluster is still up. Use it with ". .dev/env", and remove it with "./dev down".\n'
+  cat <<'END'
+
+The cluster is still up, until "./dev down". Try:
+  . .dev/env
+  kubectl -n org-acme describe sandboxrun normalize
+  paddock doctor --org acme
+END
 }
 
 vendor_tour() {
@@ -76,8 +93,12 @@ await() {
   fi
   status=$(org get sandboxrun "$1" --output 'jsonpath={.status}')
   [[ $(jq --raw-output '.reason // ""' <<<"$status") == "${3:-}" ]] || fail "run $1 should have the reason ${3:-}: $status"
-  echo "  $bold$2${3:+: $3}$plain"
-  if [[ ${3:-} ]]; then jq --raw-output .message <<<"$status" | fold --spaces --width=110 | indent; fi
+  if [[ ${3:-} ]]; then
+    echo "  $red$2: $3$plain"
+    jq --raw-output .message <<<"$status" | fold --spaces --width=110 | indent
+  else
+    echo "  $green$2$plain"
+  fi
 }
 
 # signed_copy NAME JQ-FILTER: prints toolbox under another name, changed by the filter and signed with jq and cosign alone.

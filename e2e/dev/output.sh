@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # What ./dev prints.
 
-if [[ -t 1 && ! ${NO_COLOR:-} ]]; then bold=$'\e[1m' dim=$'\e[2m' plain=$'\e[0m'; else bold='' dim='' plain=''; fi
+bold='' dim='' green='' red='' plain=''
+if [[ -t 1 && ! ${NO_COLOR:-} ]]; then bold=$'\e[1m' dim=$'\e[2m' green=$'\e[1;32m' red=$'\e[1;31m' plain=$'\e[0m'; fi
 
 fail() {
   printf 'dev: %s\n' "$*" >&2

@@ -1,11 +1,11 @@
-# Rejected as manifest_expired: "./dev demo" signs the manifest "expired" with times in the past.
+# Rejected as manifest_expired: "./dev demo" signs the manifest "last-year" with times in the past.
 apiVersion: paddock.dev/v1alpha1
 kind: SandboxRun
 metadata:
   name: expired
   namespace: org-acme
 spec:
-  runnerManifest: expired
+  runnerManifest: last-year
   operations:
     - op: exec_argv
       args:

@@ -1,13 +1,19 @@
 package dev.paddock.e2e.harness;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.KeyPairGenerator;
+import java.security.PrivateKey;
+import java.security.Signature;
+import java.util.Base64;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A key pair of cosign's, and signatures made with it by stock tools alone. Nothing here contacts anyone. */
-public record Cosign(Path folder) {
+/** A key pair in cosign's files, and signatures made with it without Paddock's code. Nothing here contacts anyone. */
+public record Cosign(Path folder, PrivateKey key) {
 
     /** The key that every test's Org trusts. */
     public static final Cosign TRUSTED = generate();
@@ -20,8 +26,15 @@ public record Cosign(Path folder) {
     }
 
     public static Cosign generate() {
-        var key = new Cosign(Env.scratch());
-        Command.run("cosign", "generate-key-pair", "--output-key-prefix", key.file("cosign"))
+        var key = new Cosign(Env.scratch(), Unchecked.call(() -> {
+            var generator = KeyPairGenerator.getInstance("EC");
+            generator.initialize(256);
+            return generator.generateKeyPair().getPrivate();
+        }));
+        String pem = "-----BEGIN %s-----\n%s\n-----END %1$s-----\n"
+                .formatted("PRIVATE KEY", Base64.getMimeEncoder().encodeToString(key.key().getEncoded()));
+        Unchecked.call(() -> Files.writeString(key.folder().resolve("plain.pem"), pem));
+        Command.run("cosign", "import-key-pair", "--key", key.file("plain.pem"), "--output-key-prefix", key.file("cosign"))
                 .succeeded();
         Command.run("cosign", "signing-config", "create", "--out", key.file("signing-config.json"))
                 .succeeded();
@@ -41,6 +54,16 @@ public record Cosign(Path folder) {
     /** The bytes that are hashed and signed. */
     public static String canonical(JsonNode value) {
         return Command.run(value.toString(), List.of("jq", "-cjS", ".")).succeeded();
+    }
+
+    /** A bare signature like cosign's, for the many tests that are about something else. Starting cosign is slow. */
+    String signQuickly(JsonNode value) {
+        return Unchecked.call(() -> {
+            var signer = Signature.getInstance("SHA256withECDSA");
+            signer.initSign(key);
+            signer.update(canonical(value).getBytes(UTF_8));
+            return Base64.getEncoder().encodeToString(signer.sign());
+        });
     }
 
     /** The signature exactly as cosign wrote it. */

@@ -52,7 +52,7 @@ public final class Manifest {
     }
 
     public Manifest sign() {
-        return sign(Cosign.TRUSTED, Cosign.Format.COSIGN_3_BUNDLE);
+        return signature(Cosign.TRUSTED.signQuickly(signedPart()));
     }
 
     public Manifest sign(Cosign key, Cosign.Format format) {

@@ -71,9 +71,16 @@ public record Resource(String apiVersion, String kind, String namespace, String 
             return eventually(what).until(this::get, condition);
         } catch (ConditionTimeoutException _) {
             JsonNode last = get();
-            throw new AssertionError("%s %s never became %s: %s"
-                    .formatted(kind, name, what, last.has("status") ? last.get("status") : last));
+            throw new AssertionError("%s %s never became %s: %s".formatted(kind, name, what, gist(last)));
         }
+    }
+
+    /** A status with its explanation first, short enough to read. */
+    static String gist(JsonNode object) {
+        JsonNode status = object.path("status");
+        return "%s %s %.3000s"
+                .formatted(status.path("reason").asText(), status.path("message").asText(), status.isMissingNode() ? "no status" : status)
+                .strip();
     }
 
     /** Reports each change to it, or to any of its kind in the namespace if the name is empty, until closed. A watch that is lost reports a missing node. */

@@ -28,11 +28,10 @@ public record Run(TestOrg org, Resource resource) {
     /** Waits for that phase and reason, and fails as soon as the run ends in any other. */
     public Run await(String phase, String reason) {
         String wanted = phase + " " + reason;
-        JsonNode status = resource.await(
+        JsonNode last = resource.await(
                         wanted,
-                        run -> hasEnded(run) || outcome(run.path("status")).equals(wanted))
-                .path("status");
-        assertThat(outcome(status)).as("%s", status).isEqualTo(wanted);
+                        run -> hasEnded(run) || outcome(run.path("status")).equals(wanted));
+        assertThat(outcome(last.path("status"))).as(() -> Resource.gist(last)).isEqualTo(wanted);
         return this;
     }
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An Org of one test's own. At first only its labelled namespace exists; {@link #withToolbox} is the usual next step.
- * Closing it deletes both.
+ * Closing it deletes the Org and its pods; the namespace goes when all tests have ended.
  */
 public final class TestOrg implements AutoCloseable {
 
@@ -209,6 +209,6 @@ public final class TestOrg implements AutoCloseable {
     public void close() {
         podWatch.close();
         resource().delete();
-        namespace.delete();
+        Leftovers.add(namespace);
     }
 }

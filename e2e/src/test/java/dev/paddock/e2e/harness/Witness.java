@@ -73,6 +73,6 @@ public final class Witness implements AutoCloseable {
 
     @Override
     public void close() {
-        namespace.delete();
+        Leftovers.add(namespace);
     }
 }
