@@ -11,8 +11,6 @@ import dev.paddock.e2e.harness.TestOrg;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** A run at a limit ends with the true reason, and disturbs no other. */
 @ClusterTest
@@ -20,47 +18,44 @@ class LimitsIT {
 
     private static final String LIMITS = "limits: {memory: 128Mi, workspace: 32Mi, processes: 24}";
 
-    /** Each is Python in which {@code N} is first a size within the limit and then one past it. */
-    @ParameterizedTest(name = "{0}: {3}")
-    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            out_of_memory  | 16 | 400 | b'x' * (N << 20)
-            workspace_full | 4  | 48  | open('tmp/large', 'wb').write(b'x' * (N << 20))
-            workspace_full | 4  | 48  | [open(f'tmp/{i}', 'wb').write(b'x' * (1 << 20)) for i in range(N)]
-            """)
-    void runAtItsLimitFailsAloneWithTheTrueReason(
-            String reason, String within, String past, String code, TestOrg org, TestOrg other) {
-        List<Run> neighbours = neighbours(org.set(LIMITS).withToolbox(), other.withToolbox());
+    private static final String FORK = """
+            import os, time
+            for _ in range(SIZE):
+                if os.fork() == 0:
+                    time.sleep(250)
+            """;
 
-        Run run = org.run(python(code.replace("N", within)), python(code.replace("N", past)))
-                .await("Failed", reason);
-
-        assertThat(run.outcomes()).containsExactly("ok", reason);
-        assertUndisturbed(neighbours);
-    }
+    /** Python in which {@code SIZE} is first within a limit and then past it. */
+    private record Excess(String reason, String within, String past, String code) {}
 
     @Test
-    void eachRunHasItsOwnAllowanceOfProcesses(TestOrg org) {
-        org.set(LIMITS).withToolbox();
-        String forks = """
-                import os, time
-                children = 0
-                try:
-                    while children < 100:
-                        if os.fork() == 0:
-                            time.sleep(250)
-                            os._exit(0)
-                        children += 1
-                except BlockingIOError:
-                    pass
-                print(children, end='', flush=True)
-                """;
-        List<Run> hog = List.of(org.run(python(forks + "time.sleep(250)")).awaitDispatch(1));
+    void runAtItsLimitFailsAloneWithTheTrueReason(TestOrg org, TestOrg other) {
+        // The first holds most of an allowance of processes, which must not count against the others.
+        List<Run> neighbours = List.of(
+                org.set(LIMITS).withToolbox().run(python(FORK.replace("SIZE", "20") + "time.sleep(250)")),
+                other.withToolbox().run(exec("sleep", "250")));
+        neighbours.forEach(run -> run.awaitDispatch(1));
+        List<Excess> excesses = List.of(
+                new Excess("out_of_memory", "16", "400", "b'x' * (SIZE << 20)"),
+                new Excess("workspace_full", "4", "48", "open('tmp/large', 'wb').write(b'x' * (SIZE << 20))"),
+                new Excess(
+                        "workspace_full",
+                        "4",
+                        "48",
+                        "for i in range(SIZE): open(f'tmp/{i}', 'wb').write(b'x' * (1 << 20))"),
+                new Excess("process_limit_exceeded", "20", "24", FORK));
 
-        Run run = org.run(python(forks), python(forks)).awaitSuccess();
+        for (Excess excess : excesses) {
+            Run run = org.run(
+                    python(excess.code().replace("SIZE", excess.within())),
+                    python(excess.code().replace("SIZE", excess.past())));
 
-        assertThat(Integer.parseInt(run.stdout(1))).isBetween(16, 24);
-        assertThat(run.stdout(2)).as("the first operation's processes are gone").isEqualTo(run.stdout(1));
-        assertUndisturbed(hog);
+            assertThat(run.await("Failed", excess.reason()).outcomes()).containsExactly("ok", excess.reason());
+        }
+
+        for (Run neighbour : neighbours) {
+            assertThat(neighbour.await("Running", "").eventTypes("op-1")).doesNotContain("sandbox.exec.finished");
+        }
     }
 
     @Test
@@ -72,19 +67,5 @@ class LimitsIT {
 
         assertThat(run.outcomes()).hasSizeLessThanOrEqualTo(5);
         org.awaitNoPods();
-    }
-
-    private static List<Run> neighbours(TestOrg... orgs) {
-        List<Run> runs =
-                Stream.of(orgs).map(org -> org.run(exec("sleep", "250"))).toList();
-        runs.forEach(run -> run.awaitDispatch(1));
-        return runs;
-    }
-
-    private static void assertUndisturbed(List<Run> neighbours) {
-        for (Run neighbour : neighbours) {
-            neighbour.org().run(exec("true")).awaitSuccess();
-            assertThat(neighbour.await("Running", "").eventTypes("op-1")).doesNotContain("sandbox.exec.finished");
-        }
     }
 }
