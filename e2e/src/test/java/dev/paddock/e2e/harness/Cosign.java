@@ -2,13 +2,13 @@ package dev.paddock.e2e.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.KeyPairGenerator;
 import java.security.PrivateKey;
 import java.security.Signature;
 import java.util.Base64;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -32,9 +32,17 @@ public record Cosign(Path folder, PrivateKey key) {
             return generator.generateKeyPair().getPrivate();
         }));
         String pem = "-----BEGIN %s-----\n%s\n-----END %1$s-----\n"
-                .formatted("PRIVATE KEY", Base64.getMimeEncoder().encodeToString(key.key().getEncoded()));
+                .formatted(
+                        "PRIVATE KEY",
+                        Base64.getMimeEncoder().encodeToString(key.key().getEncoded()));
         Unchecked.call(() -> Files.writeString(key.folder().resolve("plain.pem"), pem));
-        Command.run("cosign", "import-key-pair", "--key", key.file("plain.pem"), "--output-key-prefix", key.file("cosign"))
+        Command.run(
+                        "cosign",
+                        "import-key-pair",
+                        "--key",
+                        key.file("plain.pem"),
+                        "--output-key-prefix",
+                        key.file("cosign"))
                 .succeeded();
         Command.run("cosign", "signing-config", "create", "--out", key.file("signing-config.json"))
                 .succeeded();

@@ -20,7 +20,9 @@ public final class Fixtures implements ParameterResolver {
 
     @Override
     public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
-        context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL).computeIfAbsent(Leftovers.class, _ -> new Leftovers());
+        context.getRoot()
+                .getStore(ExtensionContext.Namespace.GLOBAL)
+                .computeIfAbsent(Leftovers.class, _ -> new Leftovers());
         if (parameter.getParameter().getType() == Upstream.class) {
             return context.getRoot()
                     .getStore(ExtensionContext.Namespace.GLOBAL)

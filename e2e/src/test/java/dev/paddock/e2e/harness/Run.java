@@ -29,8 +29,7 @@ public record Run(TestOrg org, Resource resource) {
     public Run await(String phase, String reason) {
         String wanted = phase + " " + reason;
         JsonNode last = resource.await(
-                        wanted,
-                        run -> hasEnded(run) || outcome(run.path("status")).equals(wanted));
+                wanted, run -> hasEnded(run) || outcome(run.path("status")).equals(wanted));
         assertThat(outcome(last.path("status"))).as(() -> Resource.gist(last)).isEqualTo(wanted);
         return this;
     }
