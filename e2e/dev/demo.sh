@@ -31,7 +31,7 @@ tour() {
   heading "Python cleans up a CSV, in a pod made for this one run"
   submit normalize Succeeded
   explain sandboxrun/normalize '["input", .spec.inputs[0].text],
-    (.spec.operations as $asked | .status.operations | to_entries[] | [$asked[.key].args.argv[0], .value.stdout]),
+    ([[.spec.operations[].args.argv[0]], [.status.operations[].stdout]] | transpose[]),
     (.status | (.artifacts[] | ["kept", "\(.path), \(.size) bytes, \(.hash[:19])…"]),
       ["pod", "\(.runner.pod), in the modes \(.sandboxModes | join(" and ")); deleted after the run"])'
 
