@@ -140,6 +140,11 @@ spec:
                     maximum: 1000000
                     minimum: 2
                     type: "integer"
+                  requestsPerSecond:
+                    description: "Requests to the HTTP API and MCP, from all callers together. The default is 5000."
+                    maximum: 1000000
+                    minimum: 1
+                    type: "integer"
                   storage:
                     anyOf:
                     - type: "integer"

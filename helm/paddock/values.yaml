@@ -20,6 +20,22 @@ api:
   service:
     type: ClusterIP
     # nodePort: 30443
+  tls:
+    # A kubernetes.io/tls Secret in the release's namespace, to serve in place of the operator's own certificate.
+    secretName: ""
+  # With a host, an Ingress. Its controller must speak HTTPS to the Service, which some need an annotation for.
+  ingress:
+    host: ""
+    className: ""
+    # The certificate that the controller serves.
+    secretName: ""
+    annotations: {}
+  # With a host, an HTTPRoute and a BackendTLSPolicy of Gateway API 1.4.
+  route:
+    host: ""
+    parentRefs: []
+    # A ConfigMap whose ca.crt signed api.tls.secretName, if no public CA did.
+    caConfigMap: ""
 
 # The cluster's own address ranges, if some look public. The gateway then treats them as private.
 clusterRanges: []

@@ -51,8 +51,14 @@ spec:
             {{- with .Values.clusterRanges }}
             - {name: PADDOCK_CLUSTER_RANGES, value: {{ join "," . | quote }}}
             {{- end }}
-            {{- with .Values.api.hosts }}
+            {{- with concat .Values.api.hosts (list .Values.api.ingress.host .Values.api.route.host) | compact }}
             - {name: PADDOCK_API_HOSTS, value: {{ join "," . | quote }}}
+            {{- end }}
+            {{- if .Values.api.tls.secretName }}
+            - {name: QUARKUS_HTTP_TLS_CONFIGURATION_NAME, value: own}
+            - {name: QUARKUS_TLS_OWN_KEY_STORE_PEM_API_CERT, value: /tls/tls.crt}
+            - {name: QUARKUS_TLS_OWN_KEY_STORE_PEM_API_KEY, value: /tls/tls.key}
+            - {name: QUARKUS_TLS_OWN_RELOAD_PERIOD, value: 1m}
             {{- end }}
           ports:
             - {name: runner, containerPort: 7443}
@@ -79,6 +85,12 @@ spec:
           volumeMounts:
             - {name: data, mountPath: /data}
             - {name: tmp, mountPath: /tmp}
+            {{- if .Values.api.tls.secretName }}
+            - {name: tls, mountPath: /tls, readOnly: true}
+            {{- end }}
       volumes:
         - {name: data, persistentVolumeClaim: {claimName: paddock-data}}
         - {name: tmp, emptyDir: {}}
+        {{- with .Values.api.tls.secretName }}
+        - {name: tls, secret: {secretName: {{ quote . }}}}
+        {{- end }}

@@ -22,6 +22,7 @@ spec:
     - name: https
       port: 443
       targetPort: api
+      appProtocol: https
       {{- if and .Values.api.service.nodePort (ne .Values.api.service.type "ClusterIP") }}
       nodePort: {{ .Values.api.service.nodePort }}
       {{- end }}

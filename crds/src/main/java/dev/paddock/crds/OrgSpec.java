@@ -171,7 +171,14 @@ public record OrgSpec(
             Integer processes,
 
             @JsonPropertyDescription("Artifacts of the whole Org. The default is 10Gi.") @Nullable
-            Quantity storage) {}
+            Quantity storage,
+
+            @JsonPropertyDescription(
+                    "Requests to the HTTP API and MCP, from all callers together. The default is 5000.")
+            @Min(1)
+            @Max(1_000_000)
+            @Nullable
+            Integer requestsPerSecond) {}
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record Pods(

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** After changing a type, rewrite crds/yaml with {@code mvn -pl crds test -Dcrds.write}. */
 @ParameterizedClass
-@ValueSource(classes = {Org.class, RunnerManifest.class, SandboxRun.class, CapabilityGrant.class})
+@ValueSource(classes = {Org.class, RunnerManifest.class, SandboxRun.class, CapabilityGrant.class, Login.class})
 class CrdDriftTest {
     private final Class<? extends HasMetadata> type;
 

@@ -123,11 +123,15 @@ public final class Kubernetes implements AutoCloseable {
 
     /** Who the API server takes the user for. */
     public String username() throws IOException {
+        return user().path("username").asText();
+    }
+
+    /** The same, with the UID, groups and extras. */
+    public JsonNode user() throws IOException {
         JsonNode review =
                 Json.object().put("apiVersion", "authentication.k8s.io/v1").put("kind", "SelfSubjectReview");
         return create("/apis/authentication.k8s.io/v1/selfsubjectreviews", review)
-                .at("/status/userInfo/username")
-                .asText();
+                .at("/status/userInfo");
     }
 
     /** The context's namespace. */

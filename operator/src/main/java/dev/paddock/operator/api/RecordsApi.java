@@ -1,124 +1,119 @@
 package dev.paddock.operator.api;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.paddock.core.Digest;
-import dev.paddock.core.Fields;
-import dev.paddock.core.Json;
-import dev.paddock.core.Text;
-import dev.paddock.operator.artifact.ArtifactStore;
-import dev.paddock.operator.artifact.Blob;
-import dev.paddock.operator.ledger.Artifact;
 import dev.paddock.operator.ledger.Ledger;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import jakarta.ws.rs.DefaultValue;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.HeaderParam;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.core.StreamingOutput;
 import java.util.List;
-import java.util.SequencedMap;
+import java.util.Map;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the ledger and the artifacts, which outlive the SandboxRun. */
-@Path("/v1/orgs/{org}")
+/** Reads runs' records, which outlive the SandboxRun. */
+@Path("/v1/orgs/{org}/runs")
 @RunOnVirtualThread
-@Produces(MediaType.APPLICATION_JSON)
 public final class RecordsApi {
-    private static final int MAX_PAGE = 1000;
-
     private final Access access;
+    private final RunLookup lookup;
     private final Ledger ledger;
-    private final ArtifactStore store;
+    private final RunList list;
 
-    RecordsApi(Access access, Ledger ledger, ArtifactStore store) {
+    RecordsApi(Access access, RunLookup lookup, Ledger ledger, RunList list) {
+        this.list = list;
         this.access = access;
+        this.lookup = lookup;
         this.ledger = ledger;
-        this.store = store;
     }
 
     @GET
-    @Path("runs/{run}/events")
-    public byte[] events(
-            @HeaderParam("Authorization") @Nullable String authorization,
+    @Produces(MediaType.APPLICATION_JSON)
+    @Operation(summary = "List an Org's runs")
+    @APIResponse(
+            responseCode = "200",
+            description = "Newest first.",
+            content = @Content(schema = @Schema(ref = "Page")))
+    public byte[] runs(
+            @Context RoutingContext http,
+            @PathParam("org") String org,
+            @QueryParam("runnerHash") @Nullable String runnerHash,
+            @QueryParam("since") @Nullable String since,
+            @QueryParam("after") @Nullable String after,
+            @QueryParam("limit") @Nullable String limit) {
+        access.enter(http, org, "list", "sandboxruns", "");
+        return list.page(List.of(org), runnerHash, since, after, limit);
+    }
+
+    @GET
+    @Path("{run}/events")
+    @Produces({MediaType.APPLICATION_JSON, MediaType.WILDCARD})
+    @Operation(
+            summary = "Read a run's events",
+            description = "With follow=true or Accept: text/event-stream, a stream that Last-Event-ID resumes.")
+    @APIResponse(
+            responseCode = "200",
+            description = "Its entries in the ledger, in order.",
+            content = {
+                @Content(mediaType = MediaType.APPLICATION_JSON, schema = @Schema(ref = "Page")),
+                @Content(mediaType = MediaType.SERVER_SENT_EVENTS)
+            })
+    public Response events(
+            @Context RoutingContext http,
             @PathParam("org") String org,
             @PathParam("run") String run,
-            @QueryParam("after") @DefaultValue("0") String after,
-            @QueryParam("limit") @DefaultValue("1000") String limit) {
-        String id = runId(authorization, org, run);
-        long start = number("after", after, 0, Fields.MAX_INTEGER);
-        int size = (int) number("limit", limit, 1, MAX_PAGE);
-        List<String> entries = ledger.entries(id, start, size + 1);
-        ObjectNode page = Json.object();
-        ArrayNode items = page.putArray("items");
-        entries.stream()
-                .limit(size)
-                .forEach(entry -> items.addRawValue(new com.fasterxml.jackson.databind.util.RawValue(entry)));
-        return Json.bytes(entries.size() > size ? page.put("next", start + size) : page);
-    }
-
-    @GET
-    @Path("runs/{run}/artifacts")
-    public byte[] artifacts(
-            @HeaderParam("Authorization") @Nullable String authorization,
-            @PathParam("org") String org,
-            @PathParam("run") String run,
-            @QueryParam("after") @DefaultValue("0") String after,
-            @QueryParam("limit") @DefaultValue("1000") String limit) {
-        String id = runId(authorization, org, run);
-        int size = (int) number("limit", limit, 1, MAX_PAGE);
-        SequencedMap<Long, Artifact> artifacts =
-                ledger.artifacts(id, number("after", after, 0, Fields.MAX_INTEGER), size + 1);
-        ObjectNode page = Json.object();
-        if (artifacts.size() > size) {
-            artifacts.pollLastEntry();
-            page.put("next", artifacts.lastEntry().getKey());
-        }
-        return Json.bytes(page.putPOJO("items", artifacts.values()));
-    }
-
-    @GET
-    @Path("artifacts/{hash}")
-    @Produces(MediaType.APPLICATION_OCTET_STREAM)
-    public Response artifact(
-            @HeaderParam("Authorization") @Nullable String authorization,
-            @PathParam("org") String org,
-            @PathParam("hash") String hash) {
-        access.demand(authorization, org, "get", "");
-        Blob blob;
-        try {
-            blob = store.find(org, Digest.parse(hash))
-                    .orElseThrow(() ->
-                            new Problem(Response.Status.NOT_FOUND, "Org %s has no artifact %s".formatted(org, hash)));
-        } catch (IllegalArgumentException e) {
-            throw new Problem(Response.Status.BAD_REQUEST, String.valueOf(e.getMessage()));
-        }
-        return Response.ok((StreamingOutput) out -> store.copy(org, blob, out))
-                .header("Content-Length", blob.size())
-                .header("Content-Disposition", "attachment")
-                .header("X-Content-Type-Options", "nosniff")
+            @QueryParam("after") @Nullable String after,
+            @QueryParam("limit") @Nullable String limit,
+            @QueryParam("follow") @Nullable String follow,
+            @HeaderParam("Last-Event-ID") @Nullable String lastEventId) {
+        Visit visit = access.enter(http, org, "get", "sandboxruns", run);
+        FoundRun found = lookup.get(visit, run);
+        long start = Query.after(lastEventId == null ? after : lastEventId);
+        int size = Query.limit(limit);
+        boolean stream = Query.flag("follow", follow)
+                || String.valueOf(http.request().getHeader("Accept")).contains(MediaType.SERVER_SENT_EVENTS);
+        StreamingOutput body = out -> {
+            var events = new EventStream(ledger, found.id(), out);
+            if (stream) {
+                events.follow(start, visit, found, lookup, () -> access.stillAllows(visit, "get", "sandboxruns", run));
+            } else {
+                events.page(start, size);
+            }
+        };
+        return Response.ok(body, stream ? MediaType.SERVER_SENT_EVENTS : MediaType.APPLICATION_JSON)
+                .header("Cache-Control", "no-store")
+                .header("X-Accel-Buffering", "no")
                 .build();
     }
 
-    private String runId(@Nullable String authorization, String org, String run) {
-        access.demand(authorization, org, "get", run);
-        return ledger.run(org, run)
-                .orElseThrow(() ->
-                        new Problem(Response.Status.NOT_FOUND, "Org %s has no run %s".formatted(org, Text.quoted(run))))
-                .request()
-                .id();
-    }
-
-    private static long number(String name, String text, long min, long max) {
-        if (!text.matches("[0-9]{1,16}") || Long.parseLong(text) < min || Long.parseLong(text) > max) {
-            throw new Problem(
-                    Response.Status.BAD_REQUEST, "%s must be a whole number from %d to %d".formatted(name, min, max));
-        }
-        return Long.parseLong(text);
+    @GET
+    @Path("{run}/artifacts")
+    @Produces(MediaType.APPLICATION_JSON)
+    @Operation(summary = "List a run's artifacts")
+    @APIResponse(
+            responseCode = "200",
+            description = "Every version of each, oldest first.",
+            content = @Content(schema = @Schema(ref = "Page")))
+    public byte[] artifacts(
+            @Context RoutingContext http,
+            @PathParam("org") String org,
+            @PathParam("run") String run,
+            @QueryParam("after") @Nullable String after,
+            @QueryParam("limit") @Nullable String limit) {
+        FoundRun found = lookup.get(access.enter(http, org, "get", "sandboxruns", run), run);
+        int size = Query.limit(limit);
+        var rows = List.copyOf(
+                ledger.artifacts(found.id(), Query.after(after), size + 1).entrySet());
+        return Pages.of(rows, size, Map.Entry::getValue, Map.Entry::getKey);
     }
 }

@@ -1,11 +1,8 @@
 package dev.paddock.operator.operation;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.paddock.core.Digest;
 import dev.paddock.core.Json;
 import dev.paddock.core.Text;
 import dev.paddock.core.policy.Decision;
@@ -26,12 +23,8 @@ final class GrantRequests {
 
     private GrantRequests() {}
 
-    /** The same for an operation after a restart, and never that of another run's. */
     static String name(Call call) {
-        String run = call.run().request.name().replace('.', '-');
-        return run.substring(0, Math.min(run.length(), 50)) + "-"
-                + Digest.of((call.run().id() + "/" + call.envelope().id()).getBytes(UTF_8))
-                        .abbreviated();
+        return call.run().grantName(call.envelope().id());
     }
 
     /** Values that are too large to show are added to the batch, and to {@code spilled}. */

@@ -2,9 +2,11 @@ package dev.paddock.operator.operation;
 
 import static dev.paddock.core.Reason.INVALID_REQUEST;
 import static dev.paddock.core.Reason.RATE_LIMITED;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.paddock.core.Digest;
 import dev.paddock.core.Refusal;
 import dev.paddock.core.manifest.Manifest;
 import dev.paddock.crds.RunSpec;
@@ -61,6 +63,24 @@ public final class Run {
 
     public String id() {
         return request.id();
+    }
+
+    public RunRecord.Request request() {
+        return request;
+    }
+
+    /** Whether an operation with this id is in the queue or in the spec. */
+    public synchronized boolean expects(String operationId) {
+        return queue.containsKey(operationId)
+                || Script.of(spec()).stream()
+                        .anyMatch(step -> step.envelope().id().equals(operationId));
+    }
+
+    /** The name that an operation's grant has, if it needs one: the same after a restart, and never another run's. */
+    public String grantName(String operationId) {
+        String name = request.name().replace('.', '-');
+        return name.substring(0, Math.min(name.length(), 50)) + "-"
+                + Digest.of((id() + "/" + operationId).getBytes(UTF_8)).abbreviated();
     }
 
     public SandboxRun resource() {

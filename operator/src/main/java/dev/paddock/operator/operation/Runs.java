@@ -25,6 +25,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -103,6 +104,11 @@ public final class Runs {
 
     public Optional<Run> find(String namespace, String name, String id) {
         return Optional.ofNullable(live.get(key(namespace, name, id)));
+    }
+
+    /** The latest live run of this name. */
+    public Optional<Run> named(String namespace, String name) {
+        return under(namespace + "/" + name + "/").stream().max(Comparator.comparingLong(run -> run.arrival));
     }
 
     public boolean hasLive(String namespace, String name) {
@@ -253,14 +259,15 @@ public final class Runs {
                 spec.idempotencyKey());
     }
 
-    private static Digest specHash(RunSpec spec) {
+    /** Covers what a run is to do. */
+    public static Digest specHash(RunSpec spec) {
         return Json.hash(Json.MAPPER
                 .<ObjectNode>valueToTree(spec)
                 .remove(List.of("cancel", "close", "ttlSecondsAfterFinished")));
     }
 
-    /** For a run whose resource went while no operator was there. */
-    private static SandboxRun standIn(RunRecord.Request request) {
+    /** For a run whose resource is gone. */
+    public static SandboxRun standIn(RunRecord.Request request) {
         var resource = new SandboxRun();
         resource.setMetadata(new ObjectMetaBuilder()
                 .withNamespace(request.namespace())

@@ -16,6 +16,7 @@ import dev.paddock.operator.kube.Triggers;
 import dev.paddock.operator.ledger.Phase;
 import dev.paddock.operator.ledger.RunRecord;
 import dev.paddock.operator.operation.Run;
+import dev.paddock.operator.operation.RunStatuses;
 import dev.paddock.operator.operation.Runs;
 import dev.paddock.operator.trust.Catalog;
 import io.fabric8.kubernetes.api.model.ObjectMeta;

@@ -48,7 +48,7 @@ public record OrgView(
         OrgSpec spec = org.getSpec();
         var problems = new ArrayList<String>();
         JsonNode policy = spec.policy() == null || spec.policy().isNull() ? Json.object() : spec.policy();
-        var limits = requireNonNullElse(spec.limits(), new OrgSpec.Limits(null, null, null, null, null, null));
+        var limits = requireNonNullElse(spec.limits(), new OrgSpec.Limits(null, null, null, null, null, null, null));
         var revoked = requireNonNullElse(spec.revoked(), new OrgSpec.Revoked(null, null));
         return new OrgView(
                 org.getMetadata().getUid(),

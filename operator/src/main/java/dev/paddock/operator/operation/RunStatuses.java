@@ -1,4 +1,4 @@
-package dev.paddock.operator.run;
+package dev.paddock.operator.operation;
 
 import static java.util.Objects.requireNonNull;
 

@@ -1,4 +1,4 @@
-package dev.paddock.operator.run;
+package dev.paddock.operator.operation;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.paddock.core.Json;
