@@ -4,6 +4,7 @@ import static dev.paddock.e2e.harness.Kube.kubectl;
 import static dev.paddock.e2e.harness.Operations.exec;
 import static dev.paddock.e2e.harness.Waiting.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -61,8 +63,8 @@ class TrustBench {
         assumeTrue(
                 System.getenv("PADDOCK_KUBECONFIG") == null, "it watches processes, so the node must be this machine");
         org.set("limits: {cpu: 200m, memory: 64Mi, workspace: 16Mi}").apply();
-        var revoked = new ArrayList<Duration>();
-        var deleted = new ArrayList<Duration>();
+        var revoked = new ArrayList<Ends>();
+        var deleted = new ArrayList<Ends>();
         for (int i = 0; i < ROUNDS; i++) {
             Manifest manifest = org.toolbox().set("runnerVersion: round-" + i).sign();
             String edit = "spec: {revoked: {manifestHashes: [%s]}}".formatted(manifest.hash());
@@ -74,13 +76,23 @@ class TrustBench {
             revoked.add(timeToEnd(org, () -> org.resource().patch(edit)));
         }
 
-        String what = "Revoking %d runs, to their last process".formatted(RUNS);
-        report.add(what, Samples.of(revoked), "kubectl delete pods", Samples.of(deleted), 2);
-        report.add(what, Samples.of(revoked), "one second", Samples.of(List.of(Duration.ofSeconds(1))), 1);
+        String what = "Revoking %d runs, to the last ".formatted(RUNS);
+        String baseline = "kubectl delete pods";
+        Samples commands = samples(revoked, Ends::commands);
+        Samples shells = samples(revoked, Ends::shells);
+        report.add(what + "command's end", commands, baseline, samples(deleted, Ends::commands), 2);
+        report.add(what + "shell's exit", shells, baseline, samples(deleted, Ends::shells), 2);
+        report.add(what + "shell's exit", shells, "one second", Samples.of(List.of(Duration.ofSeconds(1))), 1);
     }
 
-    /** From starting kubectl until each run's command and the shell above it are gone. */
-    private static Duration timeToEnd(TestOrg org, Runnable edit) {
+    /** From starting kubectl until the runs' commands are gone, and until the shells above them are too. */
+    private record Ends(Duration commands, Duration shells) {}
+
+    private static Samples samples(List<Ends> rounds, Function<Ends, Duration> part) {
+        return Samples.of(rounds.stream().map(part).toList());
+    }
+
+    private static Ends timeToEnd(TestOrg org, Runnable edit) {
         String seconds = "250." + ThreadLocalRandom.current().nextInt(100_000, 1_000_000);
         List<Run> runs = Stream.generate(() -> org.run(exec("sleep", seconds)))
                 .limit(RUNS)
@@ -92,13 +104,13 @@ class TrustBench {
                                 .filter(process -> commandLine(process).endsWith(" " + seconds))
                                 .toList(),
                         found -> found.size() == RUNS);
-        var alive = new ArrayList<ProcessHandle>();
-        commands.forEach(command -> Stream.iterate(
-                        command,
-                        process ->
-                                process.equals(command) || commandLine(process).contains("paddock-shell"),
-                        process -> process.parent().orElseThrow())
-                .forEach(alive::add));
+        List<ProcessHandle> shells = commands.stream()
+                .flatMap(command -> Stream.iterate(
+                        command.parent().orElseThrow(),
+                        process -> commandLine(process).contains("paddock-shell"),
+                        process -> process.parent().orElseThrow()))
+                .toList();
+        assertThat(shells).hasSizeGreaterThanOrEqualTo(RUNS);
         eventually("every pod to be ready")
                 .until(() -> org.list("v1", "Pod")
                         .valueStream()
@@ -106,15 +118,18 @@ class TrustBench {
 
         long began = System.nanoTime();
         var editing = CompletableFuture.runAsync(edit);
-        eventually("every process to end").pollInterval(Duration.ofMillis(10)).until(() -> {
-            alive.removeIf(process -> !process.isAlive());
-            return alive.isEmpty();
-        });
-        Duration taken = Duration.ofNanos(System.nanoTime() - began);
+        var taken = new Ends(awaitEnd(commands, began), awaitEnd(shells, began));
         editing.join();
         runs.forEach(Run::awaitEnd);
         org.awaitNoPods();
         return taken;
+    }
+
+    private static Duration awaitEnd(List<ProcessHandle> processes, long began) {
+        eventually("every process to end")
+                .pollInterval(Duration.ofMillis(10))
+                .until(() -> processes.stream().noneMatch(ProcessHandle::isAlive));
+        return Duration.ofNanos(System.nanoTime() - began);
     }
 
     private static String commandLine(ProcessHandle process) {

@@ -58,7 +58,7 @@ class ExpiryIT {
 
     @Test
     void aRunThatStartsJustBeforeExpiryFinishesAndNoOtherStarts(TestOrg org) {
-        Run run = startJustBeforeExpiry(org, "", "");
+        Run run = startJustBeforeExpiry(org, "", "", 1);
         Resource manifest = org.resource(Resource.PADDOCK, "RunnerManifest", "toolbox");
 
         assertThat(manifest.awaitNotReady().path("reason").asText()).isEqualTo("ManifestExpired");
@@ -71,7 +71,7 @@ class ExpiryIT {
 
     @Test
     void aRunThatOutlastsGraceIsADeadLetterThatNoTtlRemoves(TestOrg org) {
-        Run run = startJustBeforeExpiry(org, "graceMs: 500", "ttlSecondsAfterFinished: 0");
+        Run run = startJustBeforeExpiry(org, "graceMs: 500", "ttlSecondsAfterFinished: 0", 200);
 
         run.await("Failed", "manifest_expired_with_grace_exceeded");
 
@@ -85,7 +85,7 @@ class ExpiryIT {
      * Submits a run a second before expiry, whose second operation begins after it. Where the machine is too busy to
      * start one in that time, it tries again with twice as long.
      */
-    private static Run startJustBeforeExpiry(TestOrg org, String manifestFields, String runFields) {
+    private static Run startJustBeforeExpiry(TestOrg org, String manifestFields, String runFields, int secondsPast) {
         org.apply();
         for (long lead = 1; lead < 60; lead *= 2) {
             Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
@@ -96,7 +96,7 @@ class ExpiryIT {
             manifest.apply();
             Instant start = expiry.minusSeconds(lead);
             eventually("the moment to start").until(() -> Instant.now().isAfter(start));
-            Run run = org.run(runFields, exec("sleep", String.valueOf(lead + 2)), exec("true"));
+            Run run = org.run(runFields, exec("sleep", String.valueOf(lead + secondsPast)), exec("true"));
             JsonNode seen = run.resource()
                     .await(
                             "started or rejected",
