@@ -59,12 +59,13 @@ The cluster is still up, until "./dev down". Try:
 END
 }
 
+install_vendors() { examples/vendors/install.sh "$(<"$work/toolbox-image")" "$work/cosign.key" "$work/cosign.pub"; }
+
 vendor_tour() {
   local namespace=org-shop runs=examples/vendors/runs grant
 
   heading "Another Org has two vendors, whose keys its agents never see"
-  step "Starting the vendors, and signing for Org shop" \
-    examples/vendors/install.sh "$(<"$work/toolbox-image")" "$work/cosign.key" "$work/cosign.pub"
+  step "Starting the vendors, and signing for Org shop" install_vendors
   org delete --filename "$runs" --ignore-not-found --cascade=foreground >/dev/null
 
   heading "An agent queries one, and its script asks the other through the proxy"

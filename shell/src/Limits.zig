@@ -42,8 +42,10 @@ pub fn artifactBytes(limits: Limits) u64 {
 pub fn impose(limits: Limits) sys.Error!void {
     try lower(.CORE, 0);
     if (limits.workspace_bytes) |bytes| try lower(.FSIZE, bytes);
-    // The kernel counts by UID. It lets one process too many through, so that the reaper can see the limit exceeded.
-    var others = 2 + (limits.jobs - 1) * (limits.processes + 2);
+    // The kernel counts by UID. It must let one process too many through, so that the reaper can see the limit
+    // exceeded, beside the shell, the reaper and whatever the container runtime keeps in the pod under that UID.
+    const runtime_processes = 4;
+    var others = 2 + runtime_processes + (limits.jobs - 1) * (limits.processes + 2);
     if (!limits.own_uid) {
         var machine: linux.Sysinfo = undefined;
         try sys.do(.sysinfo, .{&machine});

@@ -79,14 +79,18 @@ class ApprovalDoubtIT {
 
             assertThat(forged.await("Failed", "approval_denied").message()).contains("paddock-grants is not in force");
             open.await("Failed", "approval_denied");
-            assertThat(org.resource().awaitNotReady().path("message").asText()).contains("paddock-grants");
+            awaitEnforced(org, "False");
             awaitPhase(forgedStanding, "Invalid");
         } finally {
             binding.patch("spec: {matchResources: null}");
         }
 
-        org.resource().awaitReady();
+        awaitEnforced(org, "True");
         org.run(exec("true")).awaitGrant(1);
         awaitPhase(forgedStanding, "Invalid");
+    }
+
+    private static void awaitEnforced(TestOrg org, String status) {
+        org.resource().await("AdmissionEnforced=" + status, object -> Resource.condition(object, "AdmissionEnforced").path("status").asText().equals(status));
     }
 }

@@ -38,6 +38,11 @@ public final class KubeOptions {
                 Kubeconfig.load(Optional.ofNullable(kubeconfig), Optional.ofNullable(context), System.getenv()));
     }
 
+    /** Whether the command line itself says which Org is meant. */
+    public boolean namesOrg() {
+        return org != null || namespace != null;
+    }
+
     public Org org(Kubernetes kubernetes) throws IOException {
         Optional<String> name = Optional.ofNullable(org)
                 .or(() -> Optional.ofNullable(System.getenv("PADDOCK_ORG"))

@@ -1,8 +1,12 @@
 package dev.paddock.cli.manifest;
 
+import static dev.paddock.cli.kube.Org.API;
+
 import dev.paddock.cli.file.Resource;
 import dev.paddock.cli.file.ResourceFile;
 import dev.paddock.cli.file.TextFile;
+import dev.paddock.cli.kube.KubeOptions;
+import dev.paddock.cli.kube.Kubernetes;
 import dev.paddock.core.Refusal;
 import dev.paddock.core.RefusedException;
 import dev.paddock.core.manifest.Gate;
@@ -14,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -23,7 +28,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "verify", description = "Check, offline, that the operator would start runs on these RunnerManifests.")
+@Command(name = "verify", description = "Check that the operator would start runs on these RunnerManifests.")
 final class VerifyCommand implements Callable<Integer> {
     @Parameters(paramLabel = "FILE|DIR", arity = "1..*", description = "YAML or JSON files, or folders of them.")
     List<Path> paths;
@@ -35,7 +40,8 @@ final class VerifyCommand implements Callable<Integer> {
     @Option(
             names = "--org-file",
             paramLabel = "FILE",
-            description = "Judge by the Org in this file. Without it or --key, by one in the manifests' own files.")
+            description =
+                    "Judge by the Org in this file. Without it or --key: one in the manifests' files, or the cluster's.")
     @Nullable
     Path orgFile;
 
@@ -45,6 +51,9 @@ final class VerifyCommand implements Callable<Integer> {
             converter = Lifetime.class,
             description = "Also fail if a manifest stops being usable within this time, like 10d.")
     Duration margin = Duration.ZERO;
+
+    @Mixin
+    KubeOptions kube;
 
     @Mixin
     Report report;
@@ -77,19 +86,42 @@ final class VerifyCommand implements Callable<Integer> {
     }
 
     private List<Resource> orgs(List<ManifestFile> files) throws IOException {
-        if (orgFile == null && key != null) {
+        if (orgFile != null) {
+            List<Resource> orgs = ResourceFile.read(orgFile).resources("Org");
+            if (orgs.isEmpty()) {
+                throw ManifestFile.invalid(orgFile + " holds no Org");
+            }
+            return orgs;
+        }
+        if (key != null) {
             return List.of();
         }
-        List<Resource> orgs = orgFile != null
-                ? ResourceFile.read(orgFile).resources("Org")
-                : files.stream()
-                        .flatMap(file -> file.content().resources("Org").stream())
-                        .toList();
-        if (orgs.isEmpty()) {
-            throw ManifestFile.invalid(
-                    orgFile != null ? orgFile + " holds no Org" : "say whom to trust, with --key or --org-file");
+        List<Resource> beside = files.stream()
+                .flatMap(file -> file.content().resources("Org").stream())
+                .toList();
+        return beside.isEmpty() || kube.namesOrg() ? fromCluster(files) : beside;
+    }
+
+    private List<Resource> fromCluster(List<ManifestFile> files) throws IOException {
+        try (Kubernetes kubernetes = kube.connect()) {
+            List<String> names = kube.namesOrg()
+                    ? List.of(kube.org(kubernetes).name())
+                    : files.stream()
+                            .flatMap(file -> file.manifests().stream())
+                            .map(resource -> ManifestFile.manifest(resource).org())
+                            .distinct()
+                            .toList();
+            var orgs = new ArrayList<Resource>();
+            for (String name : names) {
+                String json = kubernetes.get(API + "/orgs/" + name).toString();
+                orgs.addAll(new ResourceFile(Path.of("org", name), json).resources());
+            }
+            return orgs;
+        } catch (IOException e) {
+            throw new IOException(
+                    "say whom to trust with --key or --org-file, as the cluster's Org can't be read: " + e.getMessage(),
+                    e);
         }
-        return orgs;
     }
 
     private void verify(Resource resource, List<Org> orgs, Optional<Signers> byKey) {

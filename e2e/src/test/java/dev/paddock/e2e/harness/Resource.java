@@ -79,7 +79,10 @@ public record Resource(String apiVersion, String kind, String namespace, String 
     static String gist(JsonNode object) {
         JsonNode status = object.path("status");
         return "%s %s %.3000s"
-                .formatted(status.path("reason").asText(), status.path("message").asText(), status.isMissingNode() ? "no status" : status)
+                .formatted(
+                        status.path("reason").asText(),
+                        status.path("message").asText(),
+                        status.isMissingNode() ? "no status" : status)
                 .strip();
     }
 

@@ -184,9 +184,12 @@ class ChannelTest extends InAPod {
     }
 
     @Test
-    void kernelStopsAForkLoopUnderAUidOfItsOwn() {
+    void kernelStopsAForkLoopUnderAUidOfItsOwn() throws IOException {
         offer.withObjectProperty("limits").put("processes", 16);
         ready("workspace-write");
+        if (Pod.ROOT) {
+            startUnderThePodsUid(1); // as a pod's pause container is
+        }
 
         failed(python("""
                 import os, time
@@ -199,7 +202,7 @@ class ChannelTest extends InAPod {
         assertThat(stdout(python("""
                 import multiprocessing, resource
                 print(multiprocessing.Pool(2).map(abs, [-1]), resource.getrlimit(resource.RLIMIT_NPROC))
-                """))).isEqualTo("[1] (19, 19)\n");
+                """))).isEqualTo("[1] (23, 23)\n");
     }
 
     @Test
@@ -213,16 +216,20 @@ class ChannelTest extends InAPod {
             sequence = 0;
             folder = Files.createDirectory(folder.resolve("pod-" + shared));
             ready("");
-            String uid = stdout(python("import os; print(os.getuid(), end='')"));
-            for (int i = 0; i < 4; i++) {
-                Process neighbour = new ProcessBuilder("setpriv", "--reuid", uid, "sleep", "120").start();
-                closeAfter(neighbour::destroyForcibly);
-                eventually("its UID")
-                        .until(() -> neighbour.info().command().orElse("").endsWith("sleep"));
-            }
+            startUnderThePodsUid(8);
 
             assertThat(python(fork).get("status").asText()).isEqualTo(shared ? "ok" : "failed");
             pod.close();
+        }
+    }
+
+    private void startUnderThePodsUid(int processes) throws IOException {
+        String uid = stdout(python("import os; print(os.getuid(), end='')"));
+        for (int i = 0; i < processes; i++) {
+            Process neighbour = new ProcessBuilder("setpriv", "--reuid", uid, "sleep", "120").start();
+            closeAfter(neighbour::destroyForcibly);
+            eventually("its UID")
+                    .until(() -> neighbour.info().command().orElse("").endsWith("sleep"));
         }
     }
 }

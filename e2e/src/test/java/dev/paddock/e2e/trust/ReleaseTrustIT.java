@@ -30,8 +30,7 @@ class ReleaseTrustIT {
         onImage.awaitReady();
         JsonNode operator = Release.operatorPod().at("/metadata/uid");
         try {
-            Release.upgrade(
-                    "revoked.manifestHashes=[\"" + hash + "\"]", "revoked.runnerHashes=[\"" + image + "\"]");
+            Release.upgrade("revoked.manifestHashes=[\"" + hash + "\"]", "revoked.runnerHashes=[\"" + image + "\"]");
 
             run.await("Failed", "manifest_revoked");
             other.run("runnerManifest: unused", exec("true")).await("Rejected", "runner_revoked");

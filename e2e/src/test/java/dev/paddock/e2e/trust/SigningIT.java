@@ -111,6 +111,9 @@ class SigningIT {
                 .succeeded();
 
         assertThat(reports).hasSize(5).allSatisfy(report -> assertAccepted(org, report, "release"));
+        assertThat(Command.run("paddock", "manifest", "verify", client.toString())
+                        .succeeded())
+                .contains("signed by release");
     }
 
     @Test

@@ -1,4 +1,4 @@
-package dev.paddock.operator.run;
+package dev.paddock.operator.operation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
