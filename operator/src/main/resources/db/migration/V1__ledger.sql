@@ -2,9 +2,13 @@
 
 -- The active operator raises the value at start, and every write checks it.
 create table epoch (
-    value bigint not null
+    value     bigint  not null,
+    -- The number of the last batch that it wrote, which settles a commit that got no answer.
+    batch     bigint  not null,
+    -- Set by a restore, until someone resumes the release.
+    suspended integer not null
 );
-insert into epoch (value) values (0);
+insert into epoch (value, batch, suspended) values (0, 0, 0);
 
 -- Which Org resource owns the data kept under a name.
 create table orgs (
@@ -95,11 +99,41 @@ create table blobs (
     hash      text   not null,
     size      bigint not null,
     stored_at bigint not null,
+    -- A denial report is kept here, so that it is recorded even when artifacts have no room.
+    content   text,
     primary key (org, hash)
 );
+create index blobs_by_age on blobs (org, stored_at, hash);
 
 create table grant_uses (
     grant_uid text primary key,
     org       text   not null,
     uses      bigint not null
+);
+
+-- The entries that hold a person's decision.
+create table approvals (
+    run_id   text   not null,
+    sequence bigint not null,
+    org      text   not null,
+    body     text   not null,
+    primary key (run_id, sequence)
+);
+
+-- An Org's chain. A link without a run is a tombstone.
+create table receipts (
+    org       text   not null,
+    sequence  bigint not null,
+    run_id    text unique,
+    signed_at bigint not null,
+    hash      text   not null,
+    envelope  text   not null,
+    primary key (org, sequence)
+);
+
+-- The last link that a tombstone stands for.
+create table removals (
+    org      text primary key,
+    sequence bigint not null,
+    hash     text   not null
 );

@@ -13,9 +13,9 @@ public final class Health {
     @Produces
     @Singleton
     @Readiness
-    HealthCheck ready(Controllers controllers) {
+    HealthCheck ready(Controllers controllers, Election election) {
         return () -> HealthCheckResponse.named("controllers")
-                .status(controllers.started())
+                .status(election.isHeld() || controllers.started())
                 .build();
     }
 
@@ -23,9 +23,9 @@ public final class Health {
     @Produces
     @Singleton
     @Liveness
-    HealthCheck live(Controllers controllers, Watches watches) {
+    HealthCheck live(Controllers controllers, Watches watches, Election election) {
         return () -> HealthCheckResponse.named("watches")
-                .status(watches.running() && controllers.watching())
+                .status(election.isSound() && watches.running() && (!controllers.started() || controllers.watching()))
                 .build();
     }
 }

@@ -19,7 +19,7 @@ class ArchitectureTest {
     /** From the top. A package may import those below its row; one that is in no row fails the test. */
     private static final List<List<String>> ROWS = List.of(
             List.of("org", "manifest", "run", "grant", "api", "mcp", "inspector"),
-            List.of("operation"),
+            List.of("operation", "custody"),
             List.of("pool", "gateway", "egress"),
             List.of("trust", "keys"),
             List.of("ledger", "artifact"),

@@ -1,25 +1,22 @@
 package dev.paddock.operator.artifact;
 
 import static dev.paddock.core.Reason.STORAGE_FULL;
-import static java.util.Objects.requireNonNull;
 
 import dev.paddock.core.Digest;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.security.MessageDigest;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
- * New artifacts of one Org, written one after another and made durable together. Whatever goes wrong with the volume is
+ * New artifacts of one Org, written one after another and made durable together. Whatever goes wrong with storage is
  * {@code storage_full}. Close it once the ledger has recorded them.
  */
 public final class Batch implements AutoCloseable {
@@ -28,6 +25,7 @@ public final class Batch implements AutoCloseable {
     private final long limit;
     private final List<Draft> drafts = new ArrayList<>();
     private final Map<Digest, Path> finished = new HashMap<>();
+    private final List<Digest> pinned = new ArrayList<>();
     private long reserved;
 
     Batch(ArtifactStore store, String org, long limit) {
@@ -48,34 +46,36 @@ public final class Batch implements AutoCloseable {
         return draft.finish();
     }
 
+    /** An artifact that the Org already has. Retention leaves it alone until this batch is closed. */
+    public Optional<Blob> find(Digest hash) {
+        pin(hash);
+        return store.find(org, hash);
+    }
+
+    private void pin(Digest hash) {
+        store.holdings(org).pin(hash);
+        pinned.add(hash);
+    }
+
     /** Makes the finished drafts durable under their hashes. Storing bytes again mends a damaged copy of them. */
     public void publish() {
         if (finished.isEmpty()) {
             return;
         }
+        finished.keySet().forEach(this::pin);
         onVolume(() -> {
-            store.sync(finished.values());
-            var folders = new HashSet<Path>();
-            for (var draft : finished.entrySet()) {
-                Path target = store.path(org, draft.getKey());
-                Path folder = requireNonNull(target.getParent());
-                if (folders.add(folder) && !Files.isDirectory(folder)) {
-                    Files.createDirectories(folder);
-                    Path orgFolder = requireNonNull(folder.getParent());
-                    Collections.addAll(folders, orgFolder, requireNonNull(orgFolder.getParent()));
-                }
-                Files.move(draft.getValue(), target, StandardCopyOption.ATOMIC_MOVE);
-            }
-            store.sync(folders);
-            return folders;
+            store.shelf().put(org, finished);
+            return finished;
         });
         finished.clear();
     }
 
     @Override
     public void close() {
-        store.release(org, reserved);
+        store.holdings(org).release(reserved, pinned);
         reserved = 0;
+        pinned.clear();
+        finished.clear();
         for (Draft draft : drafts) {
             onVolume(() -> {
                 draft.out.close();
@@ -134,7 +134,7 @@ public final class Batch implements AutoCloseable {
             return work.run();
         } catch (IOException e) {
             throw STORAGE_FULL
-                    .because("an artifact could not be written to the operator's volume: " + e.getMessage())
+                    .because("an artifact could not be stored: " + e.getMessage())
                     .exception();
         }
     }

@@ -6,7 +6,9 @@ import dev.paddock.core.Json;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import jakarta.inject.Singleton;
+import java.net.HttpURLConnection;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.function.Function;
@@ -22,8 +24,21 @@ public final class KeysSecret {
         this.settings = settings;
     }
 
-    /** Stores what {@code change} makes of the JSON under a key, and returns it. A concurrent edit makes this fail. */
+    /** Stores what {@code change} makes of the JSON under a key, and returns it. It may be called more than once. */
     public synchronized <T> T update(String key, Class<T> type, Function<Optional<T>, T> change) {
+        while (true) {
+            try {
+                return updateOnce(key, type, change);
+            } catch (KubernetesClientException e) {
+                // Replicas start together.
+                if (e.getCode() != HttpURLConnection.HTTP_CONFLICT) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private <T> T updateOnce(String key, Class<T> type, Function<Optional<T>, T> change) {
         var secrets = client.secrets().inNamespace(settings.namespace());
         Secret stored = secrets.withName(Release.KEYS_SECRET).get();
         Optional<String> before =

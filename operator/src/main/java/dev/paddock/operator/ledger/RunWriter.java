@@ -1,5 +1,7 @@
 package dev.paddock.operator.ledger;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.paddock.core.Digest;
@@ -22,6 +24,7 @@ public final class RunWriter {
     private Chain chain;
     private long results;
     private long artifacts;
+    private boolean finished;
 
     private RunWriter(Handle handle, String runId, String org, Chain chain, Instant now) {
         this.handle = handle;
@@ -31,7 +34,7 @@ public final class RunWriter {
         this.now = now;
     }
 
-    static void write(Handle handle, String runId, Instant now, Consumer<RunWriter> changes) {
+    static void write(Handle handle, String runId, Notary notary, Instant now, Consumer<RunWriter> changes) {
         RunWriter run = handle.select(
                         "select org, chain_length, chain_head from runs where id = ? and finished_at is null", runId)
                 .map((row, _) -> new RunWriter(
@@ -41,18 +44,47 @@ public final class RunWriter {
                         new Chain(row.getLong(2), Digest.parse(row.getString(3))),
                         now))
                 .findOne()
-                .orElseThrow(
-                        () -> new IllegalStateException("run " + runId + " is finished, and takes no more entries"));
+                .orElseThrow(() -> closed(runId));
         changes.accept(run);
         handle.execute("""
                 update runs set chain_length = ?, chain_head = ?, operation_count = operation_count + ?,
                     artifact_count = artifact_count + ? where id = ?""", run.chain.length(), run.chain.head().toString(), run.results, run.artifacts, runId);
+        if (run.finished) {
+            ReceiptDraft.issue(handle, runId, run.chain, notary, now);
+        }
+    }
+
+    private static IllegalStateException closed(String runId) {
+        return new IllegalStateException("run " + runId + " is finished, and takes no more entries");
     }
 
     /** Adds an entry to the run's chain. */
     public void append(EventType type, ObjectNode fields) {
+        if (finished) {
+            throw closed(runId);
+        }
+        ObjectNode entry = stamped(type.toString(), fields);
+        chain = chain.append(entry);
+        String body = Columns.text(entry);
+        handle.execute(
+                "insert into entries (run_id, sequence, org, body) values (?, ?, ?, ?)",
+                runId,
+                chain.length(),
+                org,
+                body);
+        if (entry.has("decidedBy")) {
+            handle.execute(
+                    "insert into approvals (run_id, sequence, org, body) values (?, ?, ?, ?)",
+                    runId,
+                    chain.length(),
+                    org,
+                    body);
+        }
+    }
+
+    private ObjectNode stamped(String type, ObjectNode fields) {
         ObjectNode entry = Json.object()
-                .put("type", type.toString())
+                .put("type", type)
                 .put("time", now.toString())
                 .put("org", org)
                 .put("runId", runId);
@@ -61,13 +93,11 @@ public final class RunWriter {
                 entry.putIfAbsent(name, value);
             }
         });
-        chain = chain.append(entry);
-        handle.execute(
-                "insert into entries (run_id, sequence, org, body) values (?, ?, ?, ?)",
-                runId,
-                chain.length(),
-                org,
-                Columns.text(entry));
+        // An operation that names no correlation id belongs with the rest of its run.
+        if (entry.has("operationId") && !entry.has("correlationId")) {
+            entry.put("correlationId", runId);
+        }
+        return entry;
     }
 
     /** Gives the run its pod, and fails if either is taken. */
@@ -150,6 +180,37 @@ public final class RunWriter {
 
     /** Records an artifact whose bytes are already durable. {@code context} holds the entry's other fields. */
     public void artifact(Artifact artifact, ObjectNode context) {
+        artifact(artifact, context, null);
+    }
+
+    /** Records why the run, or the operation that {@code context} names, was denied. */
+    public Artifact denialReport(ObjectNode context, ObjectNode cause) {
+        RunRecord.Request request =
+                Ledger.run(handle, "id = ?", runId).orElseThrow().request();
+        String operationId = context.path("operationId").textValue();
+        ObjectNode facts = context.deepCopy()
+                .put("run", request.name())
+                .put("manifest", request.manifest())
+                .put("requestedBy", request.requestedBy())
+                .setAll(cause);
+        if (operationId != null) {
+            handle.select("""
+                            select body from entries where run_id = ?
+                                and sequence = (select sequence from operations where run_id = ? and id = ?)""", runId, runId, operationId)
+                    .map((row, _) -> Json.read(row.getString(1)))
+                    .findOne()
+                    .ifPresent(requested -> facts.set("args", requested.get("args")));
+        }
+        String content = Columns.text(stamped(Artifact.DENIAL_REPORT, facts));
+        byte[] bytes = content.getBytes(UTF_8);
+        String path = (operationId == null ? "" : "operations/" + operationId + "/") + "denial-report.json";
+        Artifact report = Artifact.of(
+                request, operationId, Artifact.DENIAL_REPORT, path, Digest.of(bytes), bytes.length, "redacted");
+        artifact(report, context, content);
+        return report;
+    }
+
+    private void artifact(Artifact artifact, ObjectNode context, @Nullable String content) {
         ObjectNode fields = Json.MAPPER.valueToTree(artifact);
         // An entry's own hash goes by the plain name.
         fields.set("contentHash", fields.remove("hash"));
@@ -162,14 +223,22 @@ public final class RunWriter {
                 artifact.kind(),
                 artifact.hash().toString(),
                 Columns.text(artifact));
-        OrgRecords.addBlob(handle, org, artifact.hash(), artifact.size(), now);
+        OrgRecords.addBlob(handle, org, artifact.hash(), artifact.size(), content, now);
         artifacts += artifact.kind().equals(Artifact.INPUT) ? 0 : 1;
     }
 
-    /** Closes the chain. A run that never had a pod gives up its idempotency key, since nothing ran. */
+    /** Closes the chain and issues the receipt. A run that never had a pod gives up its idempotency key. */
     public void finish(Phase phase, @Nullable Refusal refusal, ObjectNode context) {
         String reason = refusal == null ? null : refusal.reason().toString();
         String message = refusal == null ? null : refusal.message();
+        if (refusal != null && (phase == Phase.REJECTED || refusal.reason().isRejection())) {
+            denialReport(
+                    context,
+                    Json.object()
+                            .put("decision", "denied")
+                            .put("reason", reason)
+                            .put("message", message));
+        }
         append(
                 EventType.RUN_FINISHED,
                 context.deepCopy()
@@ -180,5 +249,6 @@ public final class RunWriter {
                 update runs set phase = ?, reason = ?, message = ?, finished_at = ?,
                     idempotency_key = case when pod_uid is null then null else idempotency_key end
                 where id = ?""", phase.toString(), reason, message, now.toEpochMilli(), runId);
+        finished = true;
     }
 }

@@ -2,7 +2,6 @@ package dev.paddock.operator.operation;
 
 import dev.paddock.operator.artifact.Blob;
 import dev.paddock.operator.ledger.Artifact;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Describes stored bytes as a run's artifact. */
@@ -21,17 +20,6 @@ final class Artifacts {
 
     private static Artifact of(
             Run run, @Nullable String operationId, String kind, String path, Blob blob, String redactionLevel) {
-        String label = path.substring(path.lastIndexOf('/') + 1);
-        return new Artifact(
-                path,
-                kind,
-                label,
-                blob.hash(),
-                blob.size(),
-                redactionLevel,
-                "/v1/orgs/%s/artifacts/%s".formatted(run.request.org(), blob.hash()),
-                Map.of("run", run.request.name(), "manifest", run.request.manifest()),
-                run.id(),
-                operationId);
+        return Artifact.of(run.request, operationId, kind, path, blob.hash(), blob.size(), redactionLevel);
     }
 }

@@ -86,7 +86,7 @@ final class Inputs {
             var configMaps = new HashMap<String, ConfigMap>();
             paths(run.spec()).forEach((path, input) -> {
                 Blob blob = input.artifactRef() != null
-                        ? stored(org, Digest.parse(input.artifactRef()))
+                        ? stored(resolved.batch(), org, Digest.parse(input.artifactRef()))
                         : resolved.batch()
                                 .add(
                                         input.configMapKeyRef() != null
@@ -113,8 +113,8 @@ final class Inputs {
         }
     }
 
-    private Blob stored(OrgView org, Digest hash) {
-        return store.find(org.name(), hash)
+    private static Blob stored(Batch batch, OrgView org, Digest hash) {
+        return batch.find(hash)
                 .orElseThrow(() -> INPUT_NOT_FOUND
                         .because("Org %s has no artifact %s; upload it".formatted(org.name(), hash))
                         .exception());

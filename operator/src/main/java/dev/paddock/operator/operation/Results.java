@@ -8,6 +8,7 @@ import static dev.paddock.core.Reason.PATH_NOT_WRITABLE;
 import static dev.paddock.core.Reason.PATH_OUTSIDE_WORKSPACE;
 import static dev.paddock.core.Reason.TIMEOUT;
 import static dev.paddock.core.Reason.TOOL_NOT_ALLOWED;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -83,6 +84,15 @@ final class Results {
     static void record(RunWriter writer, ObjectNode context, ObjectNode result, List<Artifact> artifacts) {
         artifacts.forEach(artifact -> writer.artifact(artifact, context));
         boolean denied = result.path("status").asText().equals("denied");
+        if (denied) {
+            ObjectNode cause = result.deepCopy()
+                    .retain("reason", "message", "rule", "host")
+                    .put("decision", "denied");
+            name(
+                    result,
+                    Stream.concat(Stream.of(writer.denialReport(context, cause)), artifacts.stream())
+                            .toList());
+        }
         ObjectNode fields = context.deepCopy().put("decision", denied ? "denied" : "allowed");
         Stream.of(
                         "status",
@@ -111,11 +121,12 @@ final class Results {
 
     /** Gives a result to an operation that its run leaves behind. */
     static void abandon(RunWriter writer, Run run, OperationRecord operation, Refusal cause) {
-        String op = operation.request() == null
-                ? ""
-                : operation.request().path("op").asText();
+        JsonNode request = requireNonNullElse(operation.request(), Json.object());
+        String op = request.path("op").asText();
         Refusal refusal = operation.dispatch() == 0 ? cause : unknown(cause);
-        record(writer, Entries.context(run, operation.id(), op), refused(operation.id(), op, refusal), List.of());
+        ObjectNode context = Entries.context(run, operation.id(), op)
+                .put("correlationId", request.path("correlationId").textValue());
+        record(writer, context, refused(operation.id(), op, refusal), List.of());
     }
 
     static Refusal unknown(Refusal cause) {

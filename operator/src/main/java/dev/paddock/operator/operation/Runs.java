@@ -3,6 +3,7 @@ package dev.paddock.operator.operation;
 import static dev.paddock.core.Reason.CANCELLED;
 import static dev.paddock.core.Reason.INVALID_REQUEST;
 import static dev.paddock.core.Reason.ORG_NOT_READY;
+import static dev.paddock.core.Reason.OUTCOME_UNKNOWN;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -71,6 +72,10 @@ public final class Runs {
             Optional<SandboxRun> resource = fetch(request);
             Run run = newRun(request, resource.orElseGet(() -> standIn(request)));
             live.put(key(request.namespace(), request.name(), request.id()), run);
+            if (catalog.suspendedEverywhere()) {
+                run.end(OUTCOME_UNKNOWN.because(
+                        "the ledger was restored from a backup, which doesn't know how the run ended"));
+            }
             resource.ifPresentOrElse(found -> obey(run, found), () -> run.end(deleted()));
             driver.resume(run, record);
             judge(run);

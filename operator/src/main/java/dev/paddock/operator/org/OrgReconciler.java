@@ -141,6 +141,9 @@ public final class OrgReconciler implements Reconciler<Org> {
         if (org.trust().suspended()) {
             refusal = Optional.of(ORG_SUSPENDED.because("the Org is suspended; unset spec.suspend to resume"));
         }
+        if (catalog.suspendedEverywhere()) {
+            refusal = Optional.of(Catalog.RESTORED);
+        }
         refusal.ifPresentOrElse(
                 cause -> conditions.set("Ready", false, cause),
                 () -> conditions.set("Ready", true, "Ready", "runs can start in the namespace " + org.namespace()));

@@ -22,7 +22,8 @@ import java.util.stream.Stream;
 
 /** Reads a pod's status: why it has ended, or what it is waiting for. */
 final class PodState {
-    private static final Pattern OWN_DISK_LIMIT = Pattern.compile("(?i)(?=.*(emptydir|ephemeral)).*exceed(s|ed).*limit");
+    private static final Pattern OWN_DISK_LIMIT =
+            Pattern.compile("(?i)(?=.*(emptydir|ephemeral)).*exceed(s|ed).*limit");
 
     private PodState() {}
 

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.paddock.core.Reason;
+import dev.paddock.core.Refusal;
 import dev.paddock.core.manifest.Manifest;
 import dev.paddock.core.manifest.Revoked;
 import dev.paddock.crds.Org;
@@ -22,11 +24,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The latest Orgs and manifests, fed by watches, by their reconcilers and by live reads. */
 @Singleton
 public final class Catalog {
+    public static final Refusal RESTORED = Reason.ORG_SUSPENDED.because(
+            "the release was restored from a backup and is suspended; check it, then run \"paddock restore --resume\"");
+
     /** Hears of changes. {@code manifest} is null when all in the namespace may be affected. */
     public interface Listener {
         void changed(String namespace, @Nullable String manifest);
@@ -45,6 +51,7 @@ public final class Catalog {
             Caffeine.newBuilder().expireAfterWrite(Duration.ofMinutes(10)).build();
 
     private volatile Revoked revokedEverywhere = Revoked.NOTHING;
+    private volatile boolean suspendedEverywhere;
 
     Catalog(KubernetesClient client, Watches watches) {
         this.client = client;
@@ -119,6 +126,22 @@ public final class Catalog {
     public void revokeEverywhere(Revoked revoked) {
         revokedEverywhere = revoked;
         namespaces.keySet().forEach(namespace -> tell(namespace, null));
+    }
+
+    /** A release that was restored from a backup starts no run until someone resumes it. */
+    public void suspendEverywhere(boolean suspended) {
+        suspendedEverywhere = suspended;
+        namespaces.keySet().forEach(namespace -> tell(namespace, null));
+    }
+
+    public boolean suspendedEverywhere() {
+        return suspendedEverywhere;
+    }
+
+    public List<OrgView> readableOrgs() {
+        return orgs.values().stream()
+                .flatMap(parsed -> Stream.ofNullable(parsed.value()))
+                .toList();
     }
 
     /** Reads a manifest and its Org from the API server, past any cache. */

@@ -50,6 +50,9 @@ public final class Gatekeeper {
     /** Admits a manifest for new runs, or refuses with the reason. */
     public Admitted admit(String namespace, String name) {
         OrgView org = catalog.orgOf(namespace);
+        if (catalog.suspendedEverywhere()) {
+            throw Catalog.RESTORED.exception();
+        }
         Tenancy tenancy = catalog.tenancy(namespace).orElseThrow(() -> notReady(org, "it has lost its namespace"));
         org.problem().or(tenancy::problem).ifPresent(problem -> {
             throw notReady(org, problem);
