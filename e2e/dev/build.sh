@@ -18,7 +18,7 @@ check() {
 }
 
 lint() {
-  shellcheck --external-sources --check-sourced dev .ci/run e2e/cluster/forward.sh cli/src/main/assembly/paddock examples/vendors/install.sh
+  shellcheck --external-sources --check-sourced dev .ci/run e2e/cluster/forward.sh e2e/dev/serve.sh cli/src/main/assembly/paddock examples/vendors/install.sh
   (cd e2e/cluster/local && shellcheck --external-sources ./*.sh)
   helm lint --strict helm/paddock --set image.repository=registry.example.com/paddock \
     --set "image.digest=sha256:$(printf '%064d' 0)"

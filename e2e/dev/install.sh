@@ -22,14 +22,26 @@ install_paddock() {
   cluster_env
   write_env
   step "Pushing the operator and runner images" push_images
+  if [[ ${store:-} == postgres ]]; then
+    step "Starting PostgreSQL and S3" start_stores
+    chart_values+=(--values "$work/stores.json")
+  fi
   step "Installing the chart with Helm" install_chart
   step "Signing the manifest with cosign, for Org acme" install_acme
+}
+
+start_stores() {
+  [[ ${LOCAL_CLUSTER_HOME:-} ]] ||
+    fail "only the local cluster can reach servers on this machine; for another, set the chart's postgres and s3 values"
+  bash e2e/cluster/local/stores.sh start postgres
+  bash e2e/cluster/local/stores.sh start s3
+  bash e2e/cluster/local/stores.sh values >"$work/stores.json"
 }
 
 write_env() {
   local name
   {
-    for name in KUBECONFIG PADDOCK_{REGISTRY,URL,CA,SHELL,RUNNER_FROM,COSIGN2} ${PADDOCK_KUBECONFIG:+PADDOCK_KUBECONFIG}; do
+    for name in KUBECONFIG PADDOCK_{REGISTRY,URL,CA,SHELL,RUNNER_FROM,COSIGN2,SERVERS} ${PADDOCK_KUBECONFIG:+PADDOCK_KUBECONFIG}; do
       echo "export $name=${!name@Q}"
     done
     echo "export PATH=${dev_path@Q}:\"\$PATH\""
@@ -48,7 +60,7 @@ push_images() {
 }
 
 install_chart() {
-  local image
+  local image deadline=$((SECONDS + 300))
   image=$(<"$work/operator-image")
   ensure_keys
   helm upgrade --install paddock helm/paddock --namespace paddock-system --create-namespace --force-conflicts \
@@ -59,6 +71,12 @@ install_chart() {
     kubectl --namespace paddock-system logs deployment/paddock --tail=60
     return 1
   }
+  if [[ ${store:-} == postgres ]]; then
+    until [[ $(kubectl --namespace paddock-system get pods --selector paddock.dev/role=active --output name) ]]; do
+      ((SECONDS < deadline)) || fail "no replica became active"
+      sleep 0.5
+    done
+  fi
   kubectl --namespace paddock-system wait --for=create configmap/paddock-ca
   kubectl --namespace paddock-system get configmap paddock-ca --output 'jsonpath={.data.ca\.crt}' >"$PADDOCK_CA"
   cluster_expose

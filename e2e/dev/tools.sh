@@ -13,6 +13,7 @@ declare -A programs=(
   [shellcheck]='shellcheck=0.11.0|--version|version: 0\.11\.'
   [actionlint]='actionlint=1.7.12|-version|^v?1\.7\.'
 )
+server_packages=(postgresql=18.6 seaweedfs=4.18)
 toolbox_packages=(python=3.15 jq=1.8.2 coreutils=9.11)
 
 # need NAME...
@@ -43,6 +44,12 @@ need_toolbox() {
       fail "install micromamba (or mamba, or conda), so that the runner's Python, jq and coreutils can come from conda-forge"
     step "Fetching the runner's Python, jq and coreutils" conda_install "$cache/toolbox" "${toolbox_packages[@]}"
   fi
+}
+
+# The real servers behind the operator's second store.
+need_servers() {
+  is_unpacked "$PADDOCK_SERVERS" "${server_packages[@]}" ||
+    step "Fetching PostgreSQL and SeaweedFS" conda_install "$PADDOCK_SERVERS" "${server_packages[@]}"
 }
 
 need_bubblewrap() {

@@ -6,6 +6,23 @@ image:
   # Names of Secrets in the release's namespace.
   pullSecrets: []
 
+# More than one needs postgres and s3. One is active, and the others stand by.
+replicas: 1
+
+# Set both to keep the ledger in PostgreSQL and the artifacts in S3, in place of the volume.
+postgres:
+  # Such as jdbc:postgresql://db.example.com/paddock?sslmode=verify-full&sslrootcert=/etc/paddock/postgres/ca.crt
+  url: ""
+  # A Secret with username, password and, if the URL names it, ca.crt.
+  secretName: ""
+s3:
+  # Such as https://s3.eu-west-1.amazonaws.com
+  endpoint: ""
+  region: us-east-1
+  bucket: ""
+  # A Secret with accessKeyId and secretAccessKey.
+  secretName: ""
+
 # The volume of the ledger and the artifacts. Uninstalling keeps it.
 persistence:
   # Left out, the cluster's default class. "" means a volume that has no class.
@@ -47,7 +64,7 @@ revoked:
 
 # The gateway's CA and the key that signs capabilities.
 keys:
-  # Change this to rotate them now.
+  # Change this to rotate them now, and with them the key that signs receipts.
   generation: 1
   # They rotate by themselves after this long.
   lifetime: 30d

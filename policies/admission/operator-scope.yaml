@@ -40,9 +40,12 @@ spec:
       reason: Forbidden
       message: the operator may bind only paddock-operator-org, to itself, in a namespace with the label paddock.dev/org
     - expression: >-
-        variables.resource != 'pods' || dyn(object).spec.?serviceAccountName.orValue('') == 'paddock-runner'
+        variables.resource != 'pods' || dyn(object).spec.?serviceAccountName.orValue('') == 'paddock-runner' ||
+        (oldObject != null && dyn(object).spec == dyn(oldObject).spec &&
+        'system:serviceaccount:' + request.namespace + ':' + dyn(object).spec.?serviceAccountName.orValue('') ==
+        request.userInfo.username)
       reason: Forbidden
-      message: the operator's pods must use the ServiceAccount paddock-runner
+      message: the operator's pods must use the ServiceAccount paddock-runner; its own it may only label
     - expression: >-
         variables.resource != 'secrets' || (dyn(object).type != 'kubernetes.io/service-account-token' &&
         (!variables.inOrg || variables.oldLabels[?'app.kubernetes.io/managed-by'].orValue('') == 'paddock'))

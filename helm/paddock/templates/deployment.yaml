@@ -3,7 +3,8 @@ kind: Deployment
 metadata:
   {{- include "paddock.metadata" (list $ "paddock") | nindent 2 }}
 spec:
-  replicas: 1
+  replicas: {{ int .Values.replicas }}
+  # Two releases never run side by side, whether they share a ledger or not.
   strategy: {type: Recreate}
   selector:
     matchLabels:
@@ -36,6 +37,13 @@ spec:
       {{- with .Values.tolerations }}
       tolerations: {{ toJson . }}
       {{- end }}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              {{- include "paddock.selector" . | nindent 14 }}
       containers:
         - name: operator
           {{- $repository := required "set image.repository to where you pushed the operator's image" .Values.image.repository }}
@@ -59,6 +67,9 @@ spec:
             - {name: QUARKUS_TLS_OWN_KEY_STORE_PEM_API_CERT, value: /tls/tls.crt}
             - {name: QUARKUS_TLS_OWN_KEY_STORE_PEM_API_KEY, value: /tls/tls.key}
             - {name: QUARKUS_TLS_OWN_RELOAD_PERIOD, value: 1m}
+            {{- end }}
+            {{- with include "paddock.storeEnv" . }}
+            {{- nindent 12 . }}
             {{- end }}
           ports:
             - {name: runner, containerPort: 7443}
@@ -85,11 +96,19 @@ spec:
           volumeMounts:
             - {name: data, mountPath: /data}
             - {name: tmp, mountPath: /tmp}
+            {{- if .Values.postgres.url }}
+            - {name: postgres, mountPath: /etc/paddock/postgres, readOnly: true}
+            {{- end }}
             {{- if .Values.api.tls.secretName }}
             - {name: tls, mountPath: /tls, readOnly: true}
             {{- end }}
       volumes:
+        {{- if .Values.postgres.url }}
+        - {name: data, emptyDir: {}}
+        - {name: postgres, secret: {secretName: {{ quote .Values.postgres.secretName }}}}
+        {{- else }}
         - {name: data, persistentVolumeClaim: {claimName: paddock-data}}
+        {{- end }}
         - {name: tmp, emptyDir: {}}
         {{- with .Values.api.tls.secretName }}
         - {name: tls, secret: {secretName: {{ quote . }}}}

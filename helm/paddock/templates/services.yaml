@@ -4,7 +4,7 @@ metadata:
   {{- include "paddock.metadata" (list $ "paddock-gateway") | nindent 2 }}
 spec:
   selector:
-    {{- include "paddock.selector" . | nindent 4 }}
+    {{- include "paddock.active" . | nindent 4 }}
   ports:
     - {name: runner, port: 7443, targetPort: runner}
     # Only a runner's own NetworkPolicy keeps it from this port, which is how it proves that the policy is enforced.
@@ -17,7 +17,7 @@ metadata:
 spec:
   type: {{ .Values.api.service.type }}
   selector:
-    {{- include "paddock.selector" . | nindent 4 }}
+    {{- include "paddock.active" . | nindent 4 }}
   ports:
     - name: https
       port: 443

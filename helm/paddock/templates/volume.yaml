@@ -1,3 +1,4 @@
+{{- if not .Values.postgres.url }}
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
@@ -14,3 +15,4 @@ spec:
   {{- with .Values.persistence.volumeName }}
   volumeName: {{ quote . }}
   {{- end }}
+{{- end }}
