@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Unpacks conda-forge and Debian packages into a folder. Nothing is installed system-wide.
+# Gets conda-forge and Debian packages. All but debian_install unpack them into a folder.
 
 conda_client() { type -P micromamba || type -P mamba || type -P conda; }
 
@@ -11,6 +11,12 @@ conda_install() { unpack_with conda_create "$@"; }
 
 # debian_unpack FOLDER PACKAGE...
 debian_unpack() { unpack_with debian_download "$@"; }
+
+# debian_install PACKAGE...: system-wide, as root.
+debian_install() {
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends -o DPkg::Lock::Timeout=120 "$@"
+}
 
 unpack_with() (
   mkdir -p "$(dirname "$2")"

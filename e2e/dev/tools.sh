@@ -59,6 +59,17 @@ need_bubblewrap() {
   ln -sfn "$cache/bubblewrap/usr/bin/bwrap" "$work/bin/bwrap"
 }
 
+# The one thing that is installed system-wide: a runner image takes Chromium, its libraries and its fonts from the
+# places where Debian puts them.
+need_chromium() {
+  local packages=(chromium fonts-dejavu-core)
+  [[ -x /usr/lib/chromium/chromium && -d /usr/share/fonts/truetype/dejavu ]] && return
+  if ((EUID != 0)) || ! type -P apt-get >/dev/null; then
+    fail "install Debian's Chromium: sudo apt-get install --no-install-recommends ${packages[*]}"
+  fi
+  step "Installing Debian's Chromium" debian_install "${packages[@]}"
+}
+
 # need_version NAME LEAST COMMAND...: for toolchains, which are never fetched. The first number printed is the version.
 need_version() {
   local output
