@@ -21,7 +21,7 @@ final class Errors {
         if (System.getenv("PADDOCK_DEBUG") != null) {
             e.printStackTrace(command.getErr());
         }
-        return ExitCode.SOFTWARE;
+        return command.getCommandSpec().exitCodeOnExecutionException();
     }
 
     static int usage(ParameterException e, String[] args) {

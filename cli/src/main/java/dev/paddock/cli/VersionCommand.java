@@ -7,12 +7,13 @@ import picocli.CommandLine.Spec;
 
 @Command(name = "version", description = "Print the version of this CLI.")
 final class VersionCommand implements Runnable {
-    @Spec
-    CommandSpec spec;
+    @Mixin
+    Output output;
 
     @Override
     public void run() {
         String version = Paddock.class.getPackage().getImplementationVersion();
-        spec.commandLine().getOut().println("paddock " + Objects.requireNonNullElse(version, "(not packaged)"));
+        String shown = Objects.requireNonNullElse(version, "(not packaged)");
+        output.print(Json.object().put("version", shown), "paddock " + shown);
     }
 }

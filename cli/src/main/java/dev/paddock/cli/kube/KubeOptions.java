@@ -43,6 +43,11 @@ public final class KubeOptions {
         return org != null || namespace != null;
     }
 
+    /** For a resource whose file names its namespace, which then stands in for {@code --namespace}. */
+    public void defaultNamespace(String name) {
+        namespace = requireNonNullElse(namespace, name);
+    }
+
     public Org org(Kubernetes kubernetes) throws IOException {
         Optional<String> name = Optional.ofNullable(org)
                 .or(() -> Optional.ofNullable(System.getenv("PADDOCK_ORG"))

@@ -5,7 +5,6 @@ import static dev.paddock.core.Reason.NOT_FOUND;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.paddock.core.Json;
-import dev.paddock.core.Refusal;
 import dev.paddock.core.Text;
 import dev.paddock.core.operation.Envelope;
 import dev.paddock.operator.ledger.Ledger;
@@ -90,8 +89,10 @@ public final class OperationRequests {
                     .put("grant", grant)
                     .put("message", "a person must approve it, with \"paddock approve %s\"".formatted(grant));
         }
-        return pending.put("status", PENDING)
-                .put("message", run.waiting().map(Refusal::message).orElse("it has no result yet"));
+        run.waiting()
+                .ifPresent(cause ->
+                        pending.put("reason", cause.reason().toString()).put("message", cause.message()));
+        return pending.put("status", PENDING);
     }
 
     private static void demandRequester(Visit visit, FoundRun found) {
