@@ -1,9 +1,10 @@
 package dev.paddock.cli;
 
+import dev.paddock.cli.run.Output;
+import dev.paddock.core.Json;
 import java.util.Objects;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
+import picocli.CommandLine.Mixin;
 
 @Command(name = "version", description = "Print the version of this CLI.")
 final class VersionCommand implements Runnable {

@@ -91,6 +91,12 @@ class ApprovalDoubtIT {
     }
 
     private static void awaitEnforced(TestOrg org, String status) {
-        org.resource().await("AdmissionEnforced=" + status, object -> Resource.condition(object, "AdmissionEnforced").path("status").asText().equals(status));
+        org.resource()
+                .await(
+                        "AdmissionEnforced=" + status,
+                        object -> Resource.condition(object, "AdmissionEnforced")
+                                .path("status")
+                                .asText()
+                                .equals(status));
     }
 }

@@ -1,5 +1,6 @@
 package dev.paddock.cli.grant;
 
+import dev.paddock.cli.run.Table;
 import dev.paddock.core.Text;
 import java.io.PrintWriter;
 import java.util.List;
@@ -33,13 +34,6 @@ final class Output {
         List<List<String>> rows = Stream.concat(
                         Stream.of(Grant.COLUMNS), grants.stream().map(Grant::row))
                 .toList();
-        String layout = IntStream.range(0, Grant.COLUMNS.size())
-                .map(column -> rows.stream()
-                        .mapToInt(row -> row.get(column).length())
-                        .max()
-                        .orElseThrow())
-                .mapToObj(width -> "%-" + width + "s")
-                .collect(Collectors.joining("   "));
-        rows.forEach(row -> out.println(layout.formatted(row.toArray()).stripTrailing()));
+        Table.print(out, rows);
     }
 }

@@ -1,5 +1,7 @@
 package dev.paddock.cli.kube;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;

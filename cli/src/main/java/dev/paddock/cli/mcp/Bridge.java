@@ -25,7 +25,8 @@ final class Bridge {
     private static final int PARSE_ERROR = -32700;
     private static final int INTERNAL_ERROR = -32603;
 
-    private final Map<String, String> headers = new ConcurrentHashMap<>(Map.of("Accept", "application/json, text/event-stream"));
+    private final Map<String, String> headers =
+            new ConcurrentHashMap<>(Map.of("Accept", "application/json, text/event-stream"));
     private final PaddockApi api;
     private final String url;
     private final PrintWriter out;
@@ -63,7 +64,8 @@ final class Bridge {
             try {
                 api.send("DELETE", url, headers, null).close();
             } catch (IOException e) {
-                err.println("paddock: the run stays open until it has been idle: " + Text.printable(String.valueOf(e.getMessage())));
+                err.println("paddock: the run stays open until it has been idle: "
+                        + Text.printable(String.valueOf(e.getMessage())));
             }
         }
     }

@@ -21,15 +21,27 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "mcp",
         description = "Serve MCP on standard input and output: a manifest's operations as tools, in one run.",
-        footer = {"", "Example, as a client's command:", "  paddock mcp --org acme --manifest toolbox --mode workspace-write"})
+        footer = {
+            "",
+            "Example, as a client's command:",
+            "  paddock mcp --org acme --manifest toolbox --mode workspace-write"
+        })
 public final class McpCommand implements Callable<Integer> {
     @Spec
     CommandSpec spec;
 
-    @Option(names = "--manifest", required = true, paramLabel = "NAME", description = "The RunnerManifest to run under.")
+    @Option(
+            names = "--manifest",
+            required = true,
+            paramLabel = "NAME",
+            description = "The RunnerManifest to run under.")
     String manifest;
 
-    @Option(names = "--mode", paramLabel = "MODE", split = ",", description = "One for files and one for the network. Default: the manifest's strictest.")
+    @Option(
+            names = "--mode",
+            paramLabel = "MODE",
+            split = ",",
+            description = "One for files and one for the network. Default: the manifest's strictest.")
     List<String> modes = new ArrayList<>();
 
     @Mixin
@@ -39,8 +51,14 @@ public final class McpCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         try (Kubernetes kubernetes = kube.connect()) {
             String url = "/mcp?org=" + kube.org(kubernetes).name() + "&manifest=" + PaddockApi.escaped(manifest)
-                    + modes.stream().map(mode -> "&mode=" + PaddockApi.escaped(mode)).collect(Collectors.joining());
-            var bridge = new Bridge(new PaddockApi(kubernetes), url, spec.commandLine().getOut(), spec.commandLine().getErr());
+                    + modes.stream()
+                            .map(mode -> "&mode=" + PaddockApi.escaped(mode))
+                            .collect(Collectors.joining());
+            var bridge = new Bridge(
+                    new PaddockApi(kubernetes),
+                    url,
+                    spec.commandLine().getOut(),
+                    spec.commandLine().getErr());
             Runtime.getRuntime().addShutdownHook(new Thread(bridge::end));
             bridge.serve(new BufferedReader(new InputStreamReader(System.in, UTF_8)));
         }

@@ -23,7 +23,8 @@ public final class ArtifactsCommand implements Callable<Integer> {
     String name;
 
     @Option(names = "--output-dir", paramLabel = "DIR", description = "Save each under its path in this folder.")
-    @Nullable Path outputDir;
+    @Nullable
+    Path outputDir;
 
     @Mixin
     Output output;

@@ -10,7 +10,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "cancel", description = "End a run now. Its outputs so far are kept.", footer = {"", "Example:", "  paddock cancel normalize"})
+@Command(
+        name = "cancel",
+        description = "End a run now. Its outputs so far are kept.",
+        footer = {"", "Example:", "  paddock cancel normalize"})
 public final class CancelCommand implements Callable<Integer> {
     @Parameters(paramLabel = "RUN", description = "Its name or id.")
     String name;
@@ -25,7 +28,8 @@ public final class CancelCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         try (Kubernetes kubernetes = kube.connect()) {
             JsonNode run = new RemoteRun(new PaddockApi(kubernetes), kube.org(kubernetes), name).cancel();
-            output.print(run, "run %s is %s".formatted(name, run.at("/status/phase").asText()));
+            output.print(
+                    run, "run %s is %s".formatted(name, run.at("/status/phase").asText()));
         }
         return 0;
     }

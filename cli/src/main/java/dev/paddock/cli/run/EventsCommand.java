@@ -18,12 +18,19 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "events",
         description = "Print a run's entries in the ledger.",
-        footer = {"", "Examples:", "  paddock events normalize --follow", "  paddock events normalize -o json > events.jsonl"})
+        footer = {
+            "",
+            "Examples:",
+            "  paddock events normalize --follow",
+            "  paddock events normalize -o json > events.jsonl"
+        })
 public final class EventsCommand implements Callable<Integer> {
     @Parameters(paramLabel = "RUN", description = "Its name or id.")
     String name;
 
-    @Option(names = {"-f", "--follow"}, description = "Go on until the run has ended.")
+    @Option(
+            names = {"-f", "--follow"},
+            description = "Go on until the run has ended.")
     boolean follow;
 
     @Mixin
@@ -72,6 +79,14 @@ public final class EventsCommand implements Callable<Integer> {
                 .map(field -> entry.path(field).asText(""))
                 .filter(text -> !text.isEmpty())
                 .collect(Collectors.joining(" "));
-        output.print(entry, "%4d  %-24s  %-30s  %s".formatted(last, entry.path("createdAt").asText(), entry.path("type").asText(), details).stripTrailing());
+        output.print(
+                entry,
+                "%4d  %-24s  %-30s  %s"
+                        .formatted(
+                                last,
+                                entry.path("createdAt").asText(),
+                                entry.path("type").asText(),
+                                details)
+                        .stripTrailing());
     }
 }

@@ -33,7 +33,8 @@ record Inputs(SequencedMap<String, Path> files) {
             if (split == 0 || split == option.length() - 1) {
                 throw new IllegalArgumentException("--input %s must be PATH=FILE".formatted(Text.quoted(option)));
             }
-            Path source = Path.of(option.substring(split + 1).replaceFirst("^~(?=/)", Matcher.quoteReplacement(System.getProperty("user.home"))));
+            Path source = Path.of(option.substring(split + 1)
+                    .replaceFirst("^~(?=/)", Matcher.quoteReplacement(System.getProperty("user.home"))));
             String path = split < 0 ? "inputs/" : option.substring(0, split);
             String name = String.valueOf(source.toAbsolutePath().normalize().getFileName());
             if (Files.isDirectory(source)) {
@@ -55,27 +56,36 @@ record Inputs(SequencedMap<String, Path> files) {
                 // A pipe has no size, and can't be read again if the request is repeated.
                 source = Files.createTempFile("paddock", "");
                 source.toFile().deleteOnExit();
-                try (InputStream in = Files.newInputStream(file.getValue()); OutputStream out = Files.newOutputStream(source)) {
+                try (InputStream in = Files.newInputStream(file.getValue());
+                        OutputStream out = Files.newOutputStream(source)) {
                     in.transferTo(out);
                 }
             }
             Files.newInputStream(source).close();
-            JsonNode blob = PaddockApi.json(api.open("PUT", artifacts, new Upload(source, Files.size(source), progress)));
-            spec.withArrayProperty("inputs").addObject().put("path", file.getKey()).put("artifactRef", blob.path("hash").asText());
+            JsonNode blob =
+                    PaddockApi.json(api.open("PUT", artifacts, new Upload(source, Files.size(source), progress)));
+            spec.withArrayProperty("inputs")
+                    .addObject()
+                    .put("path", file.getKey())
+                    .put("artifactRef", blob.path("hash").asText());
         }
     }
 
     private void addFolder(String path, Path folder) throws IOException {
         List<Path> found;
         try (Stream<Path> walk = Files.walk(folder)) {
-            found = walk.filter(file -> !Files.isDirectory(file, LinkOption.NOFOLLOW_LINKS)).limit(MAX_FILES + 1).sorted().toList();
+            found = walk.filter(file -> !Files.isDirectory(file, LinkOption.NOFOLLOW_LINKS))
+                    .limit(MAX_FILES + 1)
+                    .sorted()
+                    .toList();
         }
         if (found.isEmpty()) {
             throw new IllegalArgumentException(folder + " has no files");
         }
         for (Path file : found) {
             if (!Files.isRegularFile(file) || !file.toRealPath().startsWith(folder)) {
-                throw new IllegalArgumentException(file + " is no file of that folder; if you mean to send it, give it an --input of its own");
+                throw new IllegalArgumentException(
+                        file + " is no file of that folder; if you mean to send it, give it an --input of its own");
             }
             add(path + "/" + folder.relativize(file), file);
         }
@@ -86,7 +96,8 @@ record Inputs(SequencedMap<String, Path> files) {
             throw new IllegalArgumentException("two inputs have the path " + Text.quoted(path));
         }
         if (files.size() > MAX_FILES) {
-            throw new IllegalArgumentException("a run may have at most %d input files; send an archive of them".formatted(MAX_FILES));
+            throw new IllegalArgumentException(
+                    "a run may have at most %d input files; send an archive of them".formatted(MAX_FILES));
         }
     }
 

@@ -20,7 +20,10 @@ public final class Output {
     @Spec(Spec.Target.MIXEE)
     CommandSpec spec;
 
-    @Option(names = {"-o", "--output"}, paramLabel = "FORMAT", description = "text, or json for one object a line.")
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORMAT",
+            description = "text, or json for one object a line.")
     Format format = Format.TEXT;
 
     boolean isJson() {
@@ -47,8 +50,12 @@ public final class Output {
             return;
         }
         var rows = new ArrayList<List<String>>();
-        rows.add(fields.stream().map(field -> field.replaceFirst("(At|Count)$", "").toUpperCase(Locale.ROOT)).toList());
-        items.forEach(item -> rows.add(fields.stream().map(field -> Text.printable(item.path(field).asText("-"))).toList()));
+        rows.add(fields.stream()
+                .map(field -> field.replaceFirst("(At|Count)$", "").toUpperCase(Locale.ROOT))
+                .toList());
+        items.forEach(item -> rows.add(fields.stream()
+                .map(field -> Text.printable(item.path(field).asText("-")))
+                .toList()));
         Table.print(spec.commandLine().getOut(), rows);
     }
 }

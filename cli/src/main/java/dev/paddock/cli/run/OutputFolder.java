@@ -49,8 +49,10 @@ record OutputFolder(Path root, Progress progress) {
         Path draft = target.resolveSibling(".paddock-" + UUID.randomUUID());
         try {
             MessageDigest hasher = Digest.hasher();
-            try (var out = new DigestOutputStream(Files.newOutputStream(draft, StandardOpenOption.CREATE_NEW), hasher)) {
-                progress.copy(bytes, out, "fetching " + path, artifact.path("size").asLong());
+            try (var out =
+                    new DigestOutputStream(Files.newOutputStream(draft, StandardOpenOption.CREATE_NEW), hasher)) {
+                progress.copy(
+                        bytes, out, "fetching " + path, artifact.path("size").asLong());
             }
             if (!Digest.of(hasher).toString().equals(artifact.path("hash").asText())) {
                 throw new IOException(Text.quoted(path) + " arrived damaged; fetch it again");
@@ -63,7 +65,9 @@ record OutputFolder(Path root, Progress progress) {
 
     private Path place(String path) throws IOException {
         Path target = root.resolve(path);
-        if (!target.startsWith(root) || target.equals(root) || !target.normalize().equals(target)) {
+        if (!target.startsWith(root)
+                || target.equals(root)
+                || !target.normalize().equals(target)) {
             throw new IOException("the artifact %s would lie outside %s".formatted(Text.quoted(path), root));
         }
         for (int depth = root.getNameCount() + 1; depth < target.getNameCount(); depth++) {
@@ -71,7 +75,8 @@ record OutputFolder(Path root, Progress progress) {
             if (!Files.exists(folder, LinkOption.NOFOLLOW_LINKS)) {
                 Files.createDirectory(folder);
             } else if (!Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)) {
-                throw new IOException(folder + " is a link or a file, so nothing is written beneath it; choose another --output-dir");
+                throw new IOException(
+                        folder + " is a link or a file, so nothing is written beneath it; choose another --output-dir");
             }
         }
         return target;

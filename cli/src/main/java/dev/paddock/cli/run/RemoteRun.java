@@ -33,7 +33,9 @@ record RemoteRun(PaddockApi api, Org org, String name) {
                 return attempt.run();
             } catch (IOException e) {
                 giveUp = requireNonNullElse(giveUp, Instant.now().plus(OUTAGE));
-                if ((e instanceof ApiException refusal && refusal.code() < 500) || e instanceof StatusException || Instant.now().isAfter(giveUp)) {
+                if ((e instanceof ApiException refusal && refusal.code() < 500)
+                        || e instanceof StatusException
+                        || Instant.now().isAfter(giveUp)) {
                     throw e;
                 }
                 PaddockApi.pause();
@@ -71,7 +73,8 @@ record RemoteRun(PaddockApi api, Org org, String name) {
                 awaitEnd();
                 return find(operation);
             }
-            if (!List.of("pending", "awaiting_approval").contains(answer.get().path("status").asText())) {
+            if (!List.of("pending", "awaiting_approval")
+                    .contains(answer.get().path("status").asText())) {
                 return answer;
             }
             String message = answer.get().path("message").asText(said);
@@ -90,7 +93,8 @@ record RemoteRun(PaddockApi api, Org org, String name) {
     }
 
     Response open(JsonNode artifact) throws IOException {
-        return api.open("GET", PaddockApi.path(org, "artifacts", artifact.path("hash").asText()), null);
+        return api.open(
+                "GET", PaddockApi.path(org, "artifacts", artifact.path("hash").asText()), null);
     }
 
     void download(List<JsonNode> artifacts, OutputFolder folder) throws IOException {

@@ -44,11 +44,15 @@ public final class RunCommand implements Callable<Integer> {
     @Mixin
     RunRequest request;
 
-    @Option(names = "--input", paramLabel = "PATH=FILE", description = "Puts a file or a folder in the workspace, read-only. FILE alone goes into inputs/.")
+    @Option(
+            names = "--input",
+            paramLabel = "PATH=FILE",
+            description = "Puts a file or a folder in the workspace, read-only. FILE alone goes into inputs/.")
     List<String> inputs = new ArrayList<>();
 
     @Option(names = "--output-dir", paramLabel = "DIR", description = "Where to save the run's outputs/ and logs/.")
-    @Nullable Path outputDir;
+    @Nullable
+    Path outputDir;
 
     @Mixin
     Output output;
@@ -64,7 +68,8 @@ public final class RunCommand implements Callable<Integer> {
         ObjectNode resource = request.resource();
         Inputs files = Inputs.of(inputs);
         var progress = new Progress(output::remark);
-        Optional<OutputFolder> folder = outputDir == null ? Optional.empty() : Optional.of(OutputFolder.at(outputDir, progress));
+        Optional<OutputFolder> folder =
+                outputDir == null ? Optional.empty() : Optional.of(OutputFolder.at(outputDir, progress));
         if (resource.path("metadata").hasNonNull("namespace")) {
             kube.defaultNamespace(resource.at("/metadata/namespace").asText());
         }
@@ -77,7 +82,12 @@ public final class RunCommand implements Callable<Integer> {
             JsonNode ended = run.awaitEnd();
             finished();
             if (folder.isPresent()) {
-                run.download(run.artifacts().stream().filter(artifact -> List.of("output", "log").contains(artifact.path("kind").asText())).toList(), folder.get());
+                run.download(
+                        run.artifacts().stream()
+                                .filter(artifact -> List.of("output", "log")
+                                        .contains(artifact.path("kind").asText()))
+                                .toList(),
+                        folder.get());
             }
             return conclude(run, ended, results);
         }
@@ -98,7 +108,10 @@ public final class RunCommand implements Callable<Integer> {
     private synchronized void cancel() {
         if (unfinished != null) {
             try {
-                output.remark("run %s is %s".formatted(unfinished.name(), unfinished.cancel().at("/status/phase").asText()));
+                output.remark("run %s is %s"
+                        .formatted(
+                                unfinished.name(),
+                                unfinished.cancel().at("/status/phase").asText()));
             } catch (IOException e) {
                 output.remark("run %s could not be cancelled: %s".formatted(unfinished.name(), e.getMessage()));
             }
@@ -127,9 +140,12 @@ public final class RunCommand implements Callable<Integer> {
     }
 
     /** A stream that is long, or isn't text, is whole only in its artifact. */
-    private static void pass(RemoteRun run, JsonNode result, String stream, Supplier<ChildStream> to) throws IOException {
+    private static void pass(RemoteRun run, JsonNode result, String stream, Supplier<ChildStream> to)
+            throws IOException {
         String path = "operations/" + result.path("id").asText() + "/" + stream;
-        Optional<JsonNode> whole = (result.has("artifactCount") ? run.artifacts().stream() : result.path("artifacts").valueStream())
+        Optional<JsonNode> whole = (result.has("artifactCount")
+                        ? run.artifacts().stream()
+                        : result.path("artifacts").valueStream())
                 .filter(artifact -> artifact.path("path").asText().equals(path))
                 .findAny();
         if (whole.isPresent()) {
@@ -154,7 +170,12 @@ public final class RunCommand implements Callable<Integer> {
         if (status.path("reason").asText().equals("exit_nonzero") && code != 0) {
             return code;
         }
-        output.remark("run %s is %s: %s: %s".formatted(run.name(), status.path("phase").asText(), status.path("reason").asText(), status.path("message").asText()));
+        output.remark("run %s is %s: %s: %s"
+                .formatted(
+                        run.name(),
+                        status.path("phase").asText(),
+                        status.path("reason").asText(),
+                        status.path("message").asText()));
         return NO_CODE;
     }
 }

@@ -28,37 +28,54 @@ final class RunRequest {
     @Spec(Spec.Target.MIXEE)
     CommandSpec command;
 
-    @Option(names = {"-f", "--filename"}, paramLabel = "FILE", description = "A SandboxRun, in place of ARGV.")
-    @Nullable Path file;
+    @Option(
+            names = {"-f", "--filename"},
+            paramLabel = "FILE",
+            description = "A SandboxRun, in place of ARGV.")
+    @Nullable
+    Path file;
 
     @Option(names = "--manifest", paramLabel = "NAME", description = "The RunnerManifest to run under.")
-    @Nullable String manifest;
+    @Nullable
+    String manifest;
 
-    @Option(names = "--mode", paramLabel = "MODE", split = ",", description = "One for files and one for the network. Default: the manifest's strictest.")
+    @Option(
+            names = "--mode",
+            paramLabel = "MODE",
+            split = ",",
+            description = "One for files and one for the network. Default: the manifest's strictest.")
     List<String> modes = new ArrayList<>();
 
     @Option(names = "--name", paramLabel = "NAME", description = "The run's name. Default: a random one.")
-    @Nullable String name;
+    @Nullable
+    String name;
 
     @Option(names = "--label", paramLabel = "KEY=VALUE", description = "A label for the run.")
     Map<String, String> labels = new LinkedHashMap<>();
 
-    @Option(names = {"-i", "--stdin"}, description = "Pass standard input on: text, up to 512 KiB.")
+    @Option(
+            names = {"-i", "--stdin"},
+            description = "Pass standard input on: text, up to 512 KiB.")
     boolean stdin;
 
-    @Option(names = "--network", paramLabel = "MODE", description = "The command's network: off (the default), proxy-only, allowlist or full.")
-    @Nullable String network;
+    @Option(
+            names = "--network",
+            paramLabel = "MODE",
+            description = "The command's network: off (the default), proxy-only, allowlist or full.")
+    @Nullable
+    String network;
 
     @Option(names = "--tool", paramLabel = "NAME", description = "A tool that the command may call through its proxy.")
     List<String> tools = new ArrayList<>();
 
     @Option(names = "--timeout", paramLabel = "SECONDS", description = "Ends the command after this long.")
-    @Nullable Integer timeout;
+    @Nullable
+    Integer timeout;
 
     @Parameters(paramLabel = "ARGV", description = "The executable and its arguments, after --. No shell reads them.")
     List<String> argv = new ArrayList<>();
 
-    /** It has a name, so that it can be cancelled before the API has answered. */
+    
     ObjectNode resource() throws IOException {
         ObjectNode resource = file == null ? ofCommand() : ofFile(file);
         ObjectNode spec = resource.withObjectProperty("spec");
@@ -70,17 +87,23 @@ final class RunRequest {
             modes.forEach(spec.putArray("sandboxModes")::add);
         }
         labels.forEach((key, value) -> metadata.withObjectProperty("labels").put(key, value));
-        String random = metadata.path("generateName").asText("run-") + UUID.randomUUID().toString().substring(24);
-        metadata.put("name", requireNonNullElse(name, metadata.path("name").asText(random)));
+        if (name != null) {
+            metadata.put("name", name);
+        }
         return resource;
     }
 
     private ObjectNode ofCommand() throws IOException {
         if (manifest == null || argv.isEmpty()) {
-            throw new ParameterException(command.commandLine(), "give --manifest NAME and a command after --, or -f FILE");
+            throw new ParameterException(
+                    command.commandLine(), "give --manifest NAME and a command after --, or -f FILE");
         }
         ObjectNode resource = Json.object();
-        ObjectNode args = resource.putObject("spec").putArray("operations").addObject().put("op", "exec_argv").putObject("args");
+        ObjectNode args = resource.putObject("spec")
+                .putArray("operations")
+                .addObject()
+                .put("op", "exec_argv")
+                .putObject("args");
         argv.forEach(args.putArray("argv")::add);
         tools.forEach(tool -> args.withArrayProperty("tools").add(tool));
         if (network != null) {
@@ -91,15 +114,22 @@ final class RunRequest {
         }
         if (stdin) {
             byte[] bytes = System.in.readNBytes(MAX_STDIN + 1);
-            args.put("stdin", Text.utf8(bytes).filter(_ -> bytes.length <= MAX_STDIN)
-                    .orElseThrow(() -> new IOException("standard input must be UTF-8 text of at most 512 KiB; send other data with --input PATH=/dev/stdin")));
+            args.put(
+                    "stdin",
+                    Text.utf8(bytes)
+                            .filter(_ -> bytes.length <= MAX_STDIN)
+                            .orElseThrow(
+                                    () -> new IOException(
+                                            "standard input must be UTF-8 text of at most 512 KiB; send other data with --input PATH=/dev/stdin")));
         }
         return resource;
     }
 
     private ObjectNode ofFile(Path path) throws IOException {
         if (!argv.isEmpty() || stdin || network != null || timeout != null || !tools.isEmpty()) {
-            throw new ParameterException(command.commandLine(), "-f takes its operations from the file, so it can't go with a command or its options");
+            throw new ParameterException(
+                    command.commandLine(),
+                    "-f takes its operations from the file, so it can't go with a command or its options");
         }
         List<Resource> resources = ResourceFile.read(path).resources();
         if (resources.size() != 1 || !resources.getFirst().is("SandboxRun")) {
@@ -107,7 +137,8 @@ final class RunRequest {
         }
         ObjectNode resource = resources.getFirst().tree().deepCopy();
         // What kubectl get adds.
-        resource.withObjectProperty("metadata").remove(List.of("creationTimestamp", "generation", "managedFields", "resourceVersion", "uid"));
+        resource.withObjectProperty("metadata")
+                .remove(List.of("creationTimestamp", "generation", "managedFields", "resourceVersion", "uid"));
         return resource.without("status");
     }
 }

@@ -26,16 +26,24 @@ import picocli.CommandLine.Option;
         description = "List runs from the ledger, newest first. It has those whose SandboxRun is gone too.",
         footer = {"", "Examples:", "  paddock runs --since 2h", "  paddock runs -A --runner-hash sha256:... -o json"})
 public final class RunsCommand implements Callable<Integer> {
-    private static final Pattern AGE = Pattern.compile("([0-9]{1,5}d)?((?:[0-9]{1,6}h)?(?:[0-9]{1,6}m)?(?:[0-9]{1,6}s)?)");
+    private static final Pattern AGE =
+            Pattern.compile("([0-9]{1,5}d)?((?:[0-9]{1,6}h)?(?:[0-9]{1,6}m)?(?:[0-9]{1,6}s)?)");
 
-    @Option(names = {"-A", "--all-orgs"}, description = "Those of every Org in which you may list runs.")
+    @Option(
+            names = {"-A", "--all-orgs"},
+            description = "Those of every Org in which you may list runs.")
     boolean all;
 
     @Option(names = "--runner-hash", paramLabel = "HASH", description = "Only runs on the image with this digest.")
-    @Nullable String runnerHash;
+    @Nullable
+    String runnerHash;
 
-    @Option(names = "--since", paramLabel = "TIME", description = "Only runs since then: an age such as 90m or 7d, a date (UTC), or a time in RFC 3339.")
-    @Nullable String since;
+    @Option(
+            names = "--since",
+            paramLabel = "TIME",
+            description = "Only runs since then: an age such as 90m or 7d, a date (UTC), or a time in RFC 3339.")
+    @Nullable
+    String since;
 
     @Mixin
     Output output;
@@ -52,7 +60,8 @@ public final class RunsCommand implements Callable<Integer> {
             String path = all ? "/v1/runs" : PaddockApi.path(kube.org(kubernetes), "runs");
             new PaddockApi(kubernetes).list(path + query, output.isJson() ? run -> output.print(run, "") : runs::add);
         }
-        List<String> columns = List.of("org", "name", "manifest", "phase", "reason", "operationCount", "createdAt", "requestedBy");
+        List<String> columns =
+                List.of("org", "name", "manifest", "phase", "reason", "operationCount", "createdAt", "requestedBy");
         output.table(runs, columns.subList(all ? 0 : 1, columns.size()));
         return 0;
     }
@@ -61,11 +70,14 @@ public final class RunsCommand implements Callable<Integer> {
         Matcher age = AGE.matcher(text);
         try {
             if (age.matches()) {
-                return now.minus(Duration.parse("P" + requireNonNullElse(age.group(1), "") + (age.group(2).isEmpty() ? "" : "T" + age.group(2))));
+                return now.minus(Duration.parse("P" + requireNonNullElse(age.group(1), "")
+                        + (age.group(2).isEmpty() ? "" : "T" + age.group(2))));
             }
             return Instant.parse(text.contains("T") ? text : text + "T00:00:00Z");
         } catch (DateTimeParseException _) {
-            throw new IllegalArgumentException("--since %s must be an age such as 90m or 7d, a date, or a time such as 2027-01-05T10:00:00Z".formatted(Text.quoted(text)));
+            throw new IllegalArgumentException(
+                    "--since %s must be an age such as 90m or 7d, a date, or a time such as 2027-01-05T10:00:00Z"
+                            .formatted(Text.quoted(text)));
         }
     }
 }

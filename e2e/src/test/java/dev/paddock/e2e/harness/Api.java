@@ -23,7 +23,7 @@ import javax.net.ssl.TrustManagerFactory;
 /** Paddock's HTTP API, as the bearer of a token. With an empty token no {@code Authorization} is sent. */
 public record Api(String token) {
 
-    private static final HttpClient CLIENT = HttpClient.newBuilder()
+    static final HttpClient CLIENT = HttpClient.newBuilder()
             .sslContext(Unchecked.call(Api::trustingPaddock))
             .version(HttpClient.Version.HTTP_1_1)
             .build();

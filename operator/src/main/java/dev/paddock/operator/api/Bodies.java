@@ -71,21 +71,45 @@ public final class Bodies {
         }
     }
 
-    private static final class Share {
+    private final class Share {
         private final AtomicInteger holders = new AtomicInteger();
-        private final AtomicReference<Runnable> release = new AtomicReference<>(() -> {});
+        private final AtomicInteger weight = new AtomicInteger();
+        private final Semaphore own;
+
+        Share(String org) {
+            own = byOrg.computeIfAbsent(org, _ -> new Semaphore(32 << 20));
+        }
+
+        void reserve(int wanted) {
+            if (acquire(own, wanted)) {
+                if (acquire(all, wanted)) {
+                    weight.set(wanted);
+                    return;
+                }
+                own.release(wanted);
+            }
+            throw RATE_LIMITED
+                    .because("too many large requests are in progress; try again, or upload the content as an artifact")
+                    .exception();
+        }
+
+        void shrinkTo(int needed) {
+            int spare = Math.max(weight.getAndAccumulate(needed, Math::min) - needed, 0);
+            all.release(spare);
+            own.release(spare);
+        }
 
         void holdUntil(CompletableFuture<?> done) {
             holders.incrementAndGet();
             var _ = done.whenComplete((_, _) -> {
                 if (holders.decrementAndGet() == 0) {
-                    release.getAndSet(() -> {}).run();
+                    shrinkTo(0);
                 }
             });
         }
     }
 
-    private final Semaphore all = new Semaphore(48 << 20);
+    private final Semaphore all = new Semaphore(64 << 20);
     private final ConcurrentMap<String, Semaphore> byOrg = new ConcurrentHashMap<>();
 
     public Body read(Visit visit, InputStream in) throws IOException {
@@ -93,11 +117,13 @@ public final class Bodies {
         if (declared > MAX_BYTES) {
             throw tooLarge();
         }
-        var share = new Share();
+        var share = new Share(visit.org());
         try {
             byte[] bytes = in.readNBytes(SMALL + 1);
             if (bytes.length > SMALL) {
-                share.release.set(reserve(visit.org(), declared < 0 ? MAX_BYTES : (int) declared));
+                int length = declared < 0 ? MAX_BYTES : (int) declared;
+                // Until it is parsed, it may have a token for every three bytes.
+                share.reserve(weight(length, Math.min(length / 3, MAX_TOKENS)));
                 byte[] rest = in.readNBytes(MAX_BYTES - SMALL);
                 bytes = ByteBuffer.allocate(bytes.length + rest.length)
                         .put(bytes)
@@ -107,7 +133,9 @@ public final class Bodies {
             if (bytes.length > MAX_BYTES) {
                 throw tooLarge();
             }
-            return new Body(parse(bytes), share);
+            ObjectNode json = parse(bytes);
+            share.shrinkTo(weight(bytes.length, tokens(json)));
+            return new Body(json, share);
         } finally {
             share.holdUntil(Access.ended(visit.http()));
         }
@@ -150,22 +178,13 @@ public final class Bodies {
         }
     }
 
-    private Runnable reserve(String org, int length) {
-        // A tree takes up to 25 times its text, until the limit on tokens stops it.
-        int weight = Math.min(25 * length, length + 80 * MAX_TOKENS);
-        Semaphore own = byOrg.computeIfAbsent(org, _ -> new Semaphore(24 << 20));
-        if (acquire(own, weight)) {
-            if (acquire(all, weight)) {
-                return () -> {
-                    all.release(weight);
-                    own.release(weight);
-                };
-            }
-            own.release(weight);
-        }
-        throw RATE_LIMITED
-                .because("too many large requests are in progress; try again, or upload the content as an artifact")
-                .exception();
+    /** About the bytes that a tree takes. */
+    private static int weight(int length, int tokens) {
+        return 2 * length + 80 * tokens;
+    }
+
+    private static int tokens(JsonNode tree) {
+        return 2 + tree.valueStream().mapToInt(Bodies::tokens).sum();
     }
 
     private static boolean acquire(Semaphore budget, int weight) {
