@@ -27,7 +27,7 @@ components:
         kind: {type: string}
         metadata: {type: object}
         spec: {$ref: "#/components/schemas/RunSpec"}
-        status: {$ref: "#/components/schemas/RunStatus"}
+        status: {type: object, description: "As \"kubectl explain sandboxrun.status\" describes it."}
     Result:
       description: What came of an operation. Each kind of operation adds fields of its own.
       type: object

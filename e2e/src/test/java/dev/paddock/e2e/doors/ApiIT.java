@@ -180,7 +180,7 @@ class ApiIT {
                         "--from-file=" + Env.get("PADDOCK_CA"))
                 .succeeded();
         String example = Files.readString(Env.file("examples/agent/pod.yaml"))
-                .replace("acme", org.name())
+                .replace("acme", org.name()).replace("[python,", "[/runtime/bin/python,")
                 .replaceFirst("image: .*", "image: " + Manifest.toolboxImage());
 
         Command.run(example, List.of("kubectl", "apply", "-f", "-")).succeeded();

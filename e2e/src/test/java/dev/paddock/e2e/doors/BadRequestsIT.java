@@ -80,7 +80,7 @@ class BadRequestsIT {
     }
 
     private static Answer send(Agent caller, String org, String line) {
-        String[] words = line.split(" ");
+        String[] words = line.split(" ", 2);
         return Agent.send(caller.request("/v1/orgs/" + org + "/" + words[1])
                 .method(
                         words[0],

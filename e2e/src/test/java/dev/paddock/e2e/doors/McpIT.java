@@ -35,7 +35,7 @@ class McpIT {
                 "[]",
                 "",
                 upstream.tool(
-                        org, "books", "methods: [GET, POST], description: The company's books., " + Upstream.BEARER));
+                        org, "books", "methods: [GET, POST]\ndescription: The company's books.\n" + Upstream.BEARER));
 
         node("client.test.js", Agent.of(org));
 

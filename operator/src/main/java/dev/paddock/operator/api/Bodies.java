@@ -1,5 +1,6 @@
 package dev.paddock.operator.api;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import static dev.paddock.core.Reason.INVALID_REQUEST;
 import static dev.paddock.core.Reason.RATE_LIMITED;
 import static dev.paddock.core.Reason.TOO_LARGE;

@@ -143,6 +143,9 @@ public final class McpEndpoint {
     }
 
     private static McpSchema.JSONRPCRequest request(ObjectNode message) {
+        if (!message.hasNonNull("params")) {
+            message.putObject("params");
+        }
         try {
             return Servers.MAPPER.convertValue(message, McpSchema.JSONRPCRequest.class);
         } catch (IllegalArgumentException _) {

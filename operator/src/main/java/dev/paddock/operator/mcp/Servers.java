@@ -100,9 +100,16 @@ final class Servers {
 
         McpSchema.JSONRPCResponse answer(McpSchema.JSONRPCRequest request, Calls calls) {
             var context = McpTransportContext.create(Map.of(CALLS, calls));
-            return requireNonNull(requireNonNull(handler)
-                    .handleRequest(context, request)
-                    .contextWrite(reactor -> reactor.put(McpTransportContext.KEY, context))
+            Mono<McpSchema.JSONRPCResponse> answer;
+            try {
+                answer = requireNonNull(handler).handleRequest(context, request);
+            } catch (IllegalArgumentException _) {
+                // So far the SDK has only read the params.
+                answer = Mono.error(McpError.builder(McpSchema.ErrorCodes.INVALID_PARAMS)
+                        .message("the params don't fit the method " + request.method())
+                        .build());
+            }
+            return requireNonNull(answer.contextWrite(reactor -> reactor.put(McpTransportContext.KEY, context))
                     .onErrorResume(
                             McpError.class,
                             e -> Mono.just(McpSchema.JSONRPCResponse.error(request.id(), e.getJsonRpcError())))
