@@ -4,8 +4,6 @@ import dev.paddock.cli.run.Table;
 import dev.paddock.core.Text;
 import java.io.PrintWriter;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 

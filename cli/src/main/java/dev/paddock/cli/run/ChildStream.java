@@ -1,7 +1,5 @@
 package dev.paddock.cli.run;
 
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.paddock.core.Text;
@@ -13,6 +11,8 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Where a child's output goes: byte for byte into a pipe or a file, and made harmless for a terminal. */
 record ChildStream(OutputStream out, boolean terminal) {
@@ -46,7 +46,10 @@ record ChildStream(OutputStream out, boolean terminal) {
     }
 
     private void show(String text) throws IOException {
-        out.write(BETWEEN_BREAKS.matcher(text).replaceAll(part -> Matcher.quoteReplacement(Text.printable(part.group()))).getBytes(UTF_8));
+        out.write(BETWEEN_BREAKS
+                .matcher(text)
+                .replaceAll(part -> Matcher.quoteReplacement(Text.printable(part.group())))
+                .getBytes(UTF_8));
     }
 
     /** Java's own test looks at standard input and output together. What can't be told is taken for a terminal. */

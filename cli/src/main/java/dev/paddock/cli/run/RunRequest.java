@@ -1,7 +1,5 @@
 package dev.paddock.cli.run;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.paddock.cli.file.Resource;
 import dev.paddock.cli.file.ResourceFile;
@@ -13,7 +11,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -75,7 +72,6 @@ final class RunRequest {
     @Parameters(paramLabel = "ARGV", description = "The executable and its arguments, after --. No shell reads them.")
     List<String> argv = new ArrayList<>();
 
-    
     ObjectNode resource() throws IOException {
         ObjectNode resource = file == null ? ofCommand() : ofFile(file);
         ObjectNode spec = resource.withObjectProperty("spec");

@@ -3,6 +3,7 @@ package dev.paddock.e2e.doors;
 import static dev.paddock.e2e.harness.Kube.kubectl;
 import static dev.paddock.e2e.harness.Operations.exec;
 import static dev.paddock.e2e.harness.Operations.op;
+import static dev.paddock.e2e.harness.Operations.python;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -77,6 +78,35 @@ class ApiIT {
         assertThat(Hashes.of(stalled.getFirst().readAllBytes())).isEqualTo(hash);
         for (InputStream each : stalled) {
             each.close();
+        }
+    }
+
+    @Test
+    void resultsThatNoOneReadsAndStreamsThatAreDroppedCostNothingForLong(TestOrg org) throws IOException {
+        Agent agent = Agent.of(org.withToolbox());
+        Run run = agent.open("");
+        // As JSON, each of these characters takes six bytes.
+        agent.perform(run, python("open('tmp/a', 'w').write('\\1' * 1000000)"));
+        JsonNode read = op("artifact_read", "path: tmp/a").put("id", "read");
+        JsonNode result = agent.perform(run, read);
+        assertThat(result.path("content").asText()).hasSize(1_000_000);
+
+        List<InputStream> stalled = Stream.generate(
+                        () -> Agent.stream(agent.request(run.apiPath() + "/operations/read")))
+                .limit(50)
+                .toList();
+        assertThat(agent.perform(run, read)).isEqualTo(result);
+        assertThat(Json.parse(new String(stalled.getLast().readAllBytes(), UTF_8)))
+                .isEqualTo(result);
+        for (InputStream each : stalled) {
+            each.close();
+        }
+
+        // More than one caller may have open.
+        for (int i = 0; i < 510; i++) {
+            try (BufferedReader stream = follow(agent, run, 0)) {
+                assertThat(stream.readLine()).isEqualTo("id: 1");
+            }
         }
     }
 
@@ -180,7 +210,8 @@ class ApiIT {
                         "--from-file=" + Env.get("PADDOCK_CA"))
                 .succeeded();
         String example = Files.readString(Env.file("examples/agent/pod.yaml"))
-                .replace("acme", org.name()).replace("[python,", "[/runtime/bin/python,")
+                .replace("acme", org.name())
+                .replace("[python,", "[/runtime/bin/python,")
                 .replaceFirst("image: .*", "image: " + Manifest.toolboxImage());
 
         Command.run(example, List.of("kubectl", "apply", "-f", "-")).succeeded();

@@ -159,7 +159,8 @@ class CliIT {
         Path config = agent.kubeconfig();
         var run = new Run(org, org.resource(Resource.PADDOCK, "SandboxRun", "long"));
 
-        try (var cli = Background.start(line(config, "run --manifest toolbox --name long --org " + org.name() + " -- sleep 200"))) {
+        try (var cli = Background.start(
+                line(config, "run --manifest toolbox --name long --org " + org.name() + " -- sleep 200"))) {
             cli.awaitOutput("run long is waiting: ");
             Kube.create(org.toolbox().sign().object());
             run.awaitDispatch(1);

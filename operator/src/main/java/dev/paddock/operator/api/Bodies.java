@@ -1,6 +1,5 @@
 package dev.paddock.operator.api;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import static dev.paddock.core.Reason.INVALID_REQUEST;
 import static dev.paddock.core.Reason.RATE_LIMITED;
 import static dev.paddock.core.Reason.TOO_LARGE;
@@ -11,6 +10,7 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.paddock.core.Json;
@@ -27,7 +27,6 @@ import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 
 /** Reads requests' JSON, and keeps the memory that all of them hold within a budget, of which no Org gets the whole. */
 @Singleton
