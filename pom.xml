@@ -4,7 +4,7 @@
 
   <groupId>dev.paddock</groupId>
   <artifactId>paddock</artifactId>
-  <version>0.1.0</version>
+  <version>${revision}</version>
   <packaging>pom</packaging>
   <description>Sandboxed runner pods for AI agents on Kubernetes</description>
 
@@ -24,6 +24,8 @@
   </modules>
 
   <properties>
+    <!-- Paddock's version. The shell's build and ./dev read it here, and ./dev holds Chart.yaml to it. -->
+    <revision>0.1.0</revision>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
@@ -150,6 +152,16 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>-XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
+          </configuration>
+        </plugin>
+        <plugin>
+          <groupId>org.cyclonedx</groupId>
+          <artifactId>cyclonedx-maven-plugin</artifactId>
+          <version>2.9.3</version>
+          <configuration>
+            <projectType>application</projectType>
+            <outputFormat>json</outputFormat>
+            <includeProvidedScope>false</includeProvidedScope>
           </configuration>
         </plugin>
         <plugin>

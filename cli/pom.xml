@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.paddock</groupId>
     <artifactId>paddock</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
   </parent>
   <artifactId>paddock-cli</artifactId>
 

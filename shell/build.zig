@@ -6,7 +6,7 @@ pub fn build(b: *std.Build) void {
     const optimize = b.option(std.builtin.OptimizeMode, "optimize", "ReleaseSafe, as it ships, by default");
 
     const options = b.addOptions();
-    options.addOption([]const u8, "version", b.option([]const u8, "version", "What --version prints") orelse "0.1.0");
+    options.addOption([]const u8, "version", version(b));
 
     // That file says why.
     const sha256 = b.addObject(.{ .name = "sha256", .root_module = b.createModule(.{
@@ -45,4 +45,12 @@ pub fn build(b: *std.Build) void {
     const fuzz = b.addRunArtifact(fuzzer);
     fuzz.addArgs(b.args orelse &.{});
     b.step("fuzz", "Fuzz the parsers: zig build fuzz -- SECONDS [SEED]").dependOn(&fuzz.step);
+}
+
+/// Paddock's one version number, from the root pom.xml.
+fn version(b: *std.Build) []const u8 {
+    const pom = b.build_root.handle.readFileAlloc(b.allocator, "../pom.xml", 1 << 20) catch @panic("../pom.xml can't be read");
+    var parts = std.mem.splitSequence(u8, pom, "<revision>");
+    _ = parts.first();
+    return std.mem.sliceTo(parts.next() orelse @panic("../pom.xml has no <revision>"), '<');
 }

@@ -22,7 +22,8 @@ lint() {
   (cd e2e/cluster/local && shellcheck --external-sources ./*.sh)
   helm lint --strict helm/paddock --set image.repository=registry.example.com/paddock \
     --set "image.digest=sha256:$(printf '%064d' 0)"
-  actionlint examples/ci/*.y*ml
+  check_version
+  actionlint examples/ci/*.y*ml .github/workflows/*.yaml
 }
 
 check_shell() (

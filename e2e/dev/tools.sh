@@ -12,6 +12,9 @@ declare -A programs=(
   [jq]='jq=1.8.2|--version|^jq-1\.([6-9]|[1-9][0-9])'
   [shellcheck]='shellcheck=0.11.0|--version|version: 0\.11\.'
   [actionlint]='actionlint=1.7.12|-version|^v?1\.7\.'
+  [kustomize]='kustomize=5.8.1|version|^v5\.'
+  [flux]='flux=2.8.8|--version|^flux version 2\.([89]|[1-9][0-9])\.'
+  [argocd]='argocd-cli=3.4.3|version --client --short|^argocd: v3\.'
 )
 server_packages=(postgresql=18.6 seaweedfs=4.18)
 toolbox_packages=(python=3.15 jq=1.8.2 coreutils=9.11)
@@ -52,11 +55,25 @@ need_servers() {
     step "Fetching PostgreSQL and SeaweedFS" conda_install "$PADDOCK_SERVERS" "${server_packages[@]}"
 }
 
-need_bubblewrap() {
-  PATH=$host_path type -P bwrap >/dev/null && return
-  type -P apt-get >/dev/null || fail "install bubblewrap, which the shell's tests and benchmark use"
-  is_unpacked "$cache/bubblewrap" bubblewrap || step "Fetching bubblewrap" debian_unpack "$cache/bubblewrap" bubblewrap
-  ln -sfn "$cache/bubblewrap/usr/bin/bwrap" "$work/bin/bwrap"
+# need_debian PACKAGE PROGRAM...: for programs that conda-forge lacks, or has in part.
+need_debian() {
+  local name found
+  for name in "${@:2}"; do
+    if ! found=$(PATH=$host_path type -P "$name"); then
+      type -P apt-get >/dev/null || fail "install $1, whose $name the tests use"
+      is_unpacked "$cache/$1" "$1" || step "Fetching $1" debian_unpack "$cache/$1" "$1"
+      found=$cache/$1/usr/bin/$name
+    fi
+    ln -sfn "$(realpath -s "$found")" "$work/bin/$name"
+  done
+}
+
+need_bubblewrap() { need_debian bubblewrap bwrap; }
+
+# What the tests of monitoring and of the GitOps examples run.
+need_operating_tools() {
+  need kustomize flux argocd
+  need_debian prometheus prometheus promtool
 }
 
 # The one thing that is installed system-wide: a runner image takes Chromium, its libraries and its fonts from the

@@ -10,7 +10,7 @@
 #           (what "paddock trusted-root" prints)
 #
 # Whatever reaches main is signed, so protect that branch, and let this workflow push to it. The repository variables
-# PADDOCK_CLI_URL and PADDOCK_CLI_SHA256 name your archive of the CLI: tar -C cli/target -czf paddock.tar.gz paddock
+# PADDOCK_CLI_URL and PADDOCK_CLI_SHA256 name a release's paddock-cli-VERSION.tar.gz.
 name: Sign manifests
 
 on:

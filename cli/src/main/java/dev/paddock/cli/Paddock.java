@@ -11,6 +11,7 @@ import dev.paddock.cli.run.CancelCommand;
 import dev.paddock.cli.run.EventsCommand;
 import dev.paddock.cli.run.RunCommand;
 import dev.paddock.cli.run.RunsCommand;
+import dev.paddock.cli.release.PushCommand;
 import dev.paddock.cli.runner.RunnerCommand;
 import dev.paddock.cli.verify.TrustedRootCommand;
 import dev.paddock.cli.verify.VerifyCommand;
@@ -43,6 +44,7 @@ import picocli.CommandLine.ScopeType;
             ManifestCommand.class,
             McpCommand.class,
             PolicyCommand.class,
+            PushCommand.class,
             RunCommand.class,
             RunnerCommand.class,
             RunsCommand.class,

@@ -2,15 +2,22 @@ package dev.paddock.image;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.paddock.core.Digest;
 import dev.paddock.core.Json;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 
 /** An OCI image on the builder's disk. */
 record Image(Blob manifest, Blob config, List<Layer> layers) {
@@ -33,6 +40,37 @@ record Image(Blob manifest, Blob config, List<Layer> layers) {
         var descriptors = manifest.putArray("layers");
         layers.forEach(layer -> descriptors.add(layer.descriptor()));
         return new Image(Blob.of(scratch.file(Json.bytes(manifest)).content()), configBlob, layers);
+    }
+
+    /** Reads what {@link #archive} wrote. A blob is found by the hash of its bytes, so a damaged one is missing. */
+    static Image unarchive(Path file, Scratch scratch) throws IOException {
+        JsonNode index = MissingNode.getInstance();
+        var blobs = new HashMap<String, Blob>();
+        try (var tar = new TarArchiveInputStream(new BufferedInputStream(Files.newInputStream(file), 1 << 16))) {
+            for (var entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
+                Path content = scratch.newPath();
+                Files.copy(tar, content);
+                if (entry.getName().equals("index.json")) {
+                    index = Json.MAPPER.readTree(content.toFile());
+                }
+                Blob blob = Blob.of(content);
+                blobs.put(blob.digest().toString(), blob);
+            }
+        }
+        Function<JsonNode, Blob> described = descriptor -> Optional.ofNullable(
+                        blobs.get(descriptor.path("digest").asText()))
+                .orElseThrow(() -> Problem.of("%s is not a whole OCI archive", file));
+        Blob manifest = described.apply(index.at("/manifests/0"));
+        JsonNode parts = Json.MAPPER.readTree(manifest.file().toFile());
+        Blob config = described.apply(parts.path("config"));
+        JsonNode diffIds = Json.MAPPER.readTree(config.file().toFile()).at("/rootfs/diff_ids");
+        var layers = new ArrayList<Layer>();
+        for (JsonNode layer : parts.path("layers")) {
+            layers.add(new Layer(
+                    described.apply(layer),
+                    Digest.parse(diffIds.path(layers.size()).asText())));
+        }
+        return new Image(manifest, config, layers);
     }
 
     Digest digest() {

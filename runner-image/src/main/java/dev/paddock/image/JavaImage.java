@@ -11,6 +11,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.zip.ZipFile;
@@ -38,20 +40,30 @@ final class JavaImage {
 
     private JavaImage() {}
 
-    /** The body of a main method: pushes the program that {@code jar} starts, and prints {@code REPOSITORY@sha256:…}. */
-    static void push(String jar, String[] arguments) throws IOException {
-        try {
+    /**
+     * The body of a main method, for the program that {@code jar} starts. It pushes the image and prints
+     * {@code REPOSITORY@sha256:…}, or writes an OCI archive and the SBOM of what lies under the program.
+     */
+    static void make(String jar, String[] arguments) throws IOException {
+        try (var scratch = new Scratch(Cache.of(System.getenv()))) {
             boolean insecure = arguments.length == 3 && arguments[2].equals("--insecure-registry");
-            if (arguments.length != 2 && !insecure) {
-                throw Problem.of("the arguments are FOLDER REFERENCE [--insecure-registry]");
+            boolean toFiles = arguments.length == 4 && arguments[1].equals("--output");
+            if (arguments.length != 2 && !insecure && !toFiles) {
+                throw Problem.of(
+                        "the arguments are FOLDER REFERENCE [--insecure-registry], or FOLDER --output ARCHIVE SBOM");
             }
             Path app = Path.of(arguments[0]);
             if (!Files.isRegularFile(app.resolve(jar))) {
                 throw Problem.of("%s has no %s; package it first", app, jar);
             }
-            try (var repository = Repository.target(arguments[1], Registries.of(System.getenv(), insecure));
-                    var scratch = new Scratch(Cache.of(System.getenv()))) {
-                System.out.println(repository.push(build(app, jar, scratch)));
+            Built built = build(app, jar, scratch);
+            if (toFiles) {
+                built.image().archive(Path.of(arguments[2]), scratch);
+                Files.write(Path.of(arguments[3]), built.systemSbom());
+            } else {
+                try (var repository = Repository.target(arguments[1], Registries.of(System.getenv(), insecure))) {
+                    System.out.println(repository.push(built.image()));
+                }
             }
         } catch (RefusedException e) {
             System.err.println(e.getMessage());
@@ -59,7 +71,13 @@ final class JavaImage {
         }
     }
 
-    private static Image build(Path app, String jar, Scratch scratch) throws IOException {
+    private record Built(Image image, Tree tree, NavigableMap<Path, Node> system) {
+        byte[] systemSbom() throws IOException {
+            return Sbom.of("java", Runtime.version().toString(), system, new Packages(tree), Optional.empty());
+        }
+    }
+
+    private static Built build(Path app, String jar, Scratch scratch) throws IOException {
         Platform platform = Platform.ofThisMachine();
         Tree tree = Tree.ofThisMachine();
         tree.mount(JAVA, new DiskFolder(JavaRuntime.linked(scratch.cache()), false));
@@ -75,7 +93,8 @@ final class JavaImage {
                                 && !node.getKey().toString().contains("paddock"),
                         Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
         var layers = new ArrayList<Layer>();
-        layers.add(Layer.compressed(system(tree, platform, program.nodes(), scratch), scratch.cache()));
+        NavigableMap<Path, Node> system = system(tree, platform, program.nodes(), scratch);
+        layers.add(Layer.compressed(system, scratch.cache()));
         for (boolean dependencies : List.of(true, false)) {
             layers.add(Layer.stored(parts.getOrDefault(dependencies, Map.of()), scratch.cache()));
         }
@@ -88,10 +107,10 @@ final class JavaImage {
                 .add("PATH=" + JAVA + "/bin")
                 .add("LANG=C.UTF-8")
                 .add("MALLOC_ARENA_MAX=2");
-        return Image.of(platform, layers, settings, scratch);
+        return new Built(Image.of(platform, layers, settings, scratch), tree, system);
     }
 
-    private static Map<Path, Node> system(Tree tree, Platform platform, Map<Path, Node> program, Scratch scratch)
+    private static NavigableMap<Path, Node> system(Tree tree, Platform platform, Map<Path, Node> program, Scratch scratch)
             throws IOException {
         var closure = new Closure(tree, platform);
         // Screens and sound.

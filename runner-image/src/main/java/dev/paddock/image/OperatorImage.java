@@ -2,11 +2,11 @@ package dev.paddock.image;
 
 import java.io.IOException;
 
-/** Pushes the operator's image, from {@code operator/target/quarkus-app}. */
+/** Makes the operator's image, from {@code operator/target/quarkus-app}. */
 public final class OperatorImage {
     private OperatorImage() {}
 
     public static void main(String[] arguments) throws IOException {
-        JavaImage.push("quarkus-run.jar", arguments);
+        JavaImage.make("quarkus-run.jar", arguments);
     }
 }

@@ -16,6 +16,14 @@ public record Registries(Path dockerConfig, boolean allowInsecure) {
         return new Registries(Path.of(folder.isEmpty() ? home + "/.docker" : folder, "config.json"), allowInsecure);
     }
 
+    /** Pushes the image in an OCI archive, and answers with {@code REPOSITORY@sha256:…}. */
+    public String push(Path archive, String reference, Cache cache) throws IOException {
+        try (var repository = Repository.target(reference, this);
+                var scratch = new Scratch(cache)) {
+            return repository.push(Image.unarchive(archive, scratch));
+        }
+    }
+
     /** Turns {@code REPOSITORY:TAG} into {@code REPOSITORY@sha256:…}. One with a digest needs no registry. */
     public String resolve(String reference) throws IOException {
         try (var repository = new Repository(reference, this)) {
