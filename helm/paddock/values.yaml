@@ -69,6 +69,32 @@ keys:
   # They rotate by themselves after this long.
   lifetime: 30d
 
+# How long a stopping operator waits for requests to vendors, commands with network and browser steps.
+drainSeconds: 25
+
+monitoring:
+  # These two need the Prometheus Operator's CRDs.
+  serviceMonitor: false
+  alerts: false
+  # Labels for both, by which a Prometheus selects them.
+  labels: {}
+  # A ConfigMap that Grafana's sidecar loads.
+  dashboard: false
+
+logs:
+  # json or text.
+  format: json
+  # warn, info or debug.
+  level: info
+
+tracing:
+  # An OTLP/HTTP receiver, such as http://collector.monitoring:4318. Empty means no tracing.
+  endpoint: ""
+  # The share of new traces that is kept. A caller's trace keeps its own decision.
+  ratio: 1
+  # A Secret whose key "headers" holds NAME=VALUE,… for the receiver.
+  secretName: ""
+
 resources:
   requests: {cpu: 100m, memory: 512Mi}
   limits: {memory: 512Mi}

@@ -16,6 +16,7 @@ spec:
     spec:
       serviceAccountName: paddock
       enableServiceLinks: false
+      terminationGracePeriodSeconds: {{ add .Values.drainSeconds 10 }}
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
@@ -56,6 +57,17 @@ spec:
             - {name: PADDOCK_NAMESPACE, value: {{ quote .Release.Namespace }}}
             - {name: PADDOCK_KEY_LIFETIME, value: {{ quote .Values.keys.lifetime }}}
             - {name: PADDOCK_KEY_GENERATION, value: {{ quote .Values.keys.generation }}}
+            - {name: PADDOCK_DRAIN_SECONDS, value: {{ int .Values.drainSeconds | quote }}}
+            - {name: QUARKUS_LOG_CONSOLE_JSON_ENABLED, value: {{ eq .Values.logs.format "json" | quote }}}
+            - {name: LOG_LEVEL, value: {{ upper .Values.logs.level | quote }}}
+            {{- if .Values.tracing.endpoint }}
+            - {name: OTEL_EXPORTER_OTLP_ENDPOINT, value: {{ quote .Values.tracing.endpoint }}}
+            - {name: OTEL_TRACES_SAMPLER, value: parentbased_traceidratio}
+            - {name: OTEL_TRACES_SAMPLER_ARG, value: {{ quote .Values.tracing.ratio }}}
+            {{- with .Values.tracing.secretName }}
+            - {name: OTEL_EXPORTER_OTLP_HEADERS, valueFrom: {secretKeyRef: {name: {{ quote . }}, key: headers}}}
+            {{- end }}
+            {{- end }}
             {{- with .Values.clusterRanges }}
             - {name: PADDOCK_CLUSTER_RANGES, value: {{ join "," . | quote }}}
             {{- end }}

@@ -1,5 +1,7 @@
 package dev.paddock.operator;
 
+import io.javaoperatorsdk.operator.processing.Controller;
+import dev.paddock.operator.telemetry.Census;
 import dev.paddock.operator.grant.GrantReconciler;
 import dev.paddock.operator.manifest.ManifestReconciler;
 import dev.paddock.operator.org.OrgReconciler;
@@ -23,13 +25,16 @@ final class Controllers {
     private static final long LIST_PAGE = 200;
 
     private final Operator operator;
+    private final Census census;
 
     Controllers(
             KubernetesClient client,
             OrgReconciler orgs,
             ManifestReconciler manifests,
             RunReconciler runs,
-            GrantReconciler grants) {
+            GrantReconciler grants,
+            Census census) {
+        this.census = census;
         operator = new Operator(settings -> settings.withKubernetesClient(client)
                 .withCloseClientOnStop(false)
                 .withExecutorService(Executors.newVirtualThreadPerTaskExecutor())
@@ -51,6 +56,10 @@ final class Controllers {
 
     void start() {
         operator.start();
+        for (var registered : operator.getRegisteredControllers()) {
+            Controller<?> controller = (Controller<?>) registered;
+            census.follow(controller.getEventSourceManager().getControllerEventSource()::list);
+        }
     }
 
     void stop() {

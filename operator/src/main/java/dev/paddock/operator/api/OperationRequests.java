@@ -47,7 +47,7 @@ public final class OperationRequests {
             Visit visit, FoundRun found, Envelope envelope, Bodies.Body body, boolean patient, Duration limit) {
         demandRequester(visit, found);
         Submission submission = found.live()
-                .map(run -> runs.submit(run, envelope))
+                .map(run -> runs.submit(run, envelope, visit.trace()))
                 .or(() -> runs.recorded(found.id(), envelope))
                 .orElseThrow(() -> new Problem(
                         Response.Status.CONFLICT,

@@ -1,5 +1,6 @@
 package dev.paddock.operator.api;
 
+import dev.paddock.operator.telemetry.TraceContext;
 import io.vertx.ext.web.RoutingContext;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -14,6 +15,11 @@ public record Visit(RoutingContext http, Caller caller, String org, String names
     /** Demands one more verb on one of Paddock's resources in the Org's namespace. */
     public void demand(String verb, String resource, String name) {
         caller.demand(Right.of(verb, resource, namespace, name));
+    }
+
+    /** Where the request's headers place it in the caller's trace. */
+    TraceContext trace() {
+        return TraceContext.ofHeaders(http.request()::getHeader);
     }
 
     /** Waits for any of the futures. False if the time was up or the client left first. */

@@ -22,6 +22,10 @@ public interface Settings {
     /** Any text. When it changes, the keys are rotated. */
     Optional<String> keyGeneration();
 
+    /** How long a stop waits for operations that go through the gateway. */
+    @WithDefault("25")
+    int drainSeconds();
+
     /** Names and addresses for the API's certificate, besides the Service's own. */
     Optional<List<String>> apiHosts();
 

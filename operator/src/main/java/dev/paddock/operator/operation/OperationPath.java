@@ -7,6 +7,7 @@ import static dev.paddock.core.Reason.POLICY_DENIED;
 import static dev.paddock.core.Reason.TOO_LARGE;
 import static java.util.Objects.requireNonNull;
 
+import dev.paddock.operator.telemetry.Observer;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.paddock.core.Digest;
 import dev.paddock.core.Refusal;
@@ -50,6 +51,8 @@ final class OperationPath {
     private final Relays relays;
     private final Credentials credentials;
     private final Renewals renewals;
+    private final Observer observer;
+    private final Drain drain;
     private final Clock clock;
 
     OperationPath(
@@ -61,6 +64,8 @@ final class OperationPath {
             Relays relays,
             Credentials credentials,
             Renewals renewals,
+            Observer observer,
+            Drain drain,
             Clock clock) {
         this.catalog = catalog;
         this.ledger = ledger;
@@ -70,6 +75,8 @@ final class OperationPath {
         this.relays = relays;
         this.credentials = credentials;
         this.renewals = renewals;
+        this.observer = observer;
+        this.drain = drain;
         this.clock = clock;
     }
 
@@ -114,9 +121,13 @@ final class OperationPath {
             admit(run);
         }
         var journal = new Journal(ledger, run, envelope, known);
-        try {
-            Call call = read(run, envelope, journal);
-            int number = journal.dispatched() > 0 ? journal.dispatched() : authorise(call, journal, submission);
+        return observer.operation(run.request, envelope, submission.caller(), () -> follow(run, submission, journal));
+    }
+
+    private JsonNode follow(Run run, Submission submission, Journal journal) {
+        try (Drain.Hold hold = drain.hold()) {
+            Call call = read(run, submission.envelope(), journal);
+            int number = journal.dispatched() > 0 ? journal.dispatched() : authorise(call, journal, submission, hold);
             return dispatch(call, number, journal);
         } catch (RefusedException e) {
             return journal.refuse(e.refusal());
@@ -129,6 +140,10 @@ final class OperationPath {
     JsonNode perform(ChildCalls.Child child) {
         Run run = child.parent().run();
         admit(run);
+        return observer.childCall(run.request, child.envelope(), () -> follow(run, child));
+    }
+
+    private JsonNode follow(Run run, ChildCalls.Child child) {
         var journal = new Journal(ledger, run, child.envelope(), Optional.empty());
         try {
             Call call =
@@ -193,7 +208,7 @@ final class OperationPath {
     }
 
     /** Returns the number under which the operation is recorded as dispatched. */
-    private int authorise(Call call, Journal journal, Submission submission) {
+    private int authorise(Call call, Journal journal, Submission submission, Drain.Hold hold) {
         while (true) {
             Decision decision = decide(call, journal);
             Approval approval = null;
@@ -203,6 +218,7 @@ final class OperationPath {
                 approval = approvals.obtain(call, decision, journal, submission.grant());
                 decide(call, journal);
             }
+            hold.take(call.operation());
             call.run().throwIfEnding();
             inGateway.count(call);
             int number = call.run().nextDispatch();

@@ -6,6 +6,8 @@ import static dev.paddock.core.Reason.ORG_NOT_READY;
 import static dev.paddock.core.Reason.OUTCOME_UNKNOWN;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.paddock.operator.telemetry.Observer;
+import dev.paddock.operator.telemetry.TraceContext;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.paddock.core.Digest;
 import dev.paddock.core.Json;
@@ -50,8 +52,10 @@ public final class Runs {
     private final Gatekeeper gatekeeper;
     private final Ledger ledger;
     private final KubernetesClient client;
+    private final Observer observer;
 
-    Runs(Driver driver, Catalog catalog, Gatekeeper gatekeeper, Ledger ledger, KubernetesClient client) {
+    Runs(Driver driver, Catalog catalog, Gatekeeper gatekeeper, Ledger ledger, KubernetesClient client, Observer observer) {
+        this.observer = observer;
         this.driver = driver;
         this.catalog = catalog;
         this.gatekeeper = gatekeeper;
@@ -141,7 +145,7 @@ public final class Runs {
     }
 
     /** Sends an interactive run an operation. The same id again gets the same result, and never runs twice. */
-    public Submission submit(Run run, Envelope envelope) {
+    public Submission submit(Run run, Envelope envelope, TraceContext caller) {
         Optional<Submission> recorded = recorded(run.id(), envelope);
         if (recorded.isPresent()) {
             return recorded.get();
@@ -152,7 +156,7 @@ public final class Runs {
                             .formatted(run.request.name()))
                     .exception();
         }
-        Submission queued = run.enqueue(Submission.of(envelope));
+        Submission queued = run.enqueue(Submission.of(envelope, caller));
         OperationPath.demandSame(queued.envelope().digest(), envelope);
         return queued;
     }
@@ -163,7 +167,7 @@ public final class Runs {
             OperationPath.demandSame(known.digest(), envelope);
             return Optional.ofNullable(known.result())
                     .map(result -> new Submission(
-                            envelope, new CompletableFuture<>(), CompletableFuture.completedFuture(result)));
+                            envelope, TraceContext.NONE, new CompletableFuture<>(), CompletableFuture.completedFuture(result)));
         });
     }
 
@@ -176,7 +180,7 @@ public final class Runs {
         Threads.start("run " + request.name(), () -> {
             try {
                 RunRecord record =
-                        driver.drive(run, first -> find(first.namespace(), first.name(), first.id()), () -> judge(run));
+                        observer.run(request, TraceContext.ofAnnotations(run.resource().getMetadata().getAnnotations()), () -> driver.drive(run, first -> find(first.namespace(), first.name(), first.id()), () -> judge(run)));
                 live.remove(key(request.namespace(), request.name(), request.id()));
                 run.finished().complete(record);
                 run.changed();

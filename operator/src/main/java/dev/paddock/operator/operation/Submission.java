@@ -1,5 +1,6 @@
 package dev.paddock.operator.operation;
 
+import dev.paddock.operator.telemetry.TraceContext;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.paddock.core.operation.Envelope;
 import java.util.concurrent.CompletableFuture;
@@ -10,8 +11,12 @@ import java.util.concurrent.CompletableFuture;
  * @param grant completes with a CapabilityGrant's name if the operation has to wait for one
  * @param result completes once the result is durable
  */
-public record Submission(Envelope envelope, CompletableFuture<String> grant, CompletableFuture<JsonNode> result) {
+public record Submission(Envelope envelope, TraceContext caller, CompletableFuture<String> grant, CompletableFuture<JsonNode> result) {
     static Submission of(Envelope envelope) {
-        return new Submission(envelope, new CompletableFuture<>(), new CompletableFuture<>());
+        return of(envelope, TraceContext.NONE);
+    }
+
+    static Submission of(Envelope envelope, TraceContext caller) {
+        return new Submission(envelope, caller, new CompletableFuture<>(), new CompletableFuture<>());
     }
 }

@@ -1,0 +1,3 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [namespace.yaml, org.yaml, toolbox.yaml, access.yaml, smoke-test.yaml]
