@@ -62,7 +62,7 @@ spec:
             seccompProfile: {type: RuntimeDefault}
           containers:
             - name: doctor
-              image: CLI_IMAGE # docs/doctor.md tells how to build it
+              image: CLI_IMAGE # PREFIX/cli:VERSION, from "paddock push"
               args: [doctor, --org, acme]
               securityContext:
                 allowPrivilegeEscalation: false

@@ -1,10 +1,12 @@
 package dev.paddock.image;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.paddock.core.Digest;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
@@ -42,6 +44,20 @@ class RepositoryTest {
         assertThat(registries.resolve(repository + ":1")).isEqualTo(pushed);
         assertThat(image.push(repository + ":2", registries)).isEqualTo(pushed);
         assertThat(registry.uploads).hasValue(uploads).hasValue(3);
+    }
+
+    @Test
+    void archiveIsPushedUnderTheSameDigestUnlessItIsDamaged(@TempDir Path folder) throws IOException {
+        Path archive = folder.resolve("image.tar");
+        var cache = new Cache(folder.resolve("cache"));
+        image.writeArchive(archive);
+
+        assertThat(registries.push(archive, repository + ":1", cache)).isEqualTo(repository + "@" + image.digest());
+        assertThat(registry.uploads).hasValue(3);
+
+        Files.writeString(archive, Files.readString(archive, ISO_8859_1).replace("65532:", "00000:"), ISO_8859_1);
+        assertThatThrownBy(() -> registries.push(archive, repository + ":2", cache))
+                .hasMessageContaining("is not a whole OCI archive");
     }
 
     @Test

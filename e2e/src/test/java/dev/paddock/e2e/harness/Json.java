@@ -19,6 +19,13 @@ public final class Json {
         return text.isBlank() ? JSON.createObjectNode() : (ObjectNode) Unchecked.call(() -> YAML.readTree(text));
     }
 
+    /** The objects of a YAML stream. */
+    public static List<JsonNode> documents(String text) {
+        return Unchecked.call(() -> YAML.readerFor(JsonNode.class).<JsonNode>readValues(text).readAll()).stream()
+                .filter(JsonNode::isObject)
+                .toList();
+    }
+
     public static JsonNode parse(String text) {
         return Unchecked.call(() -> JSON.readTree(text));
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.paddock.e2e.harness.CliImage;
 import dev.paddock.e2e.harness.ClusterTest;
 import dev.paddock.e2e.harness.Command;
 import dev.paddock.e2e.harness.Env;
@@ -25,17 +26,9 @@ class DoctorIT {
 
     @Test
     void exampleCronJobPassesWithNothingSkipped(TestOrg org) throws IOException {
-        String image = Command.run(
-                        "java",
-                        "-cp",
-                        Env.file("cli/target/paddock/lib") + "/*",
-                        "dev.paddock.image.CliImage",
-                        Env.file("cli/target/paddock").toString(),
-                        Env.get("PADDOCK_REGISTRY") + "/e2e/cli")
-                .succeeded();
         String home = TestOrg.uniqueName("doctor");
         String example = Files.readString(Env.file("examples/doctor/cronjob.yaml"))
-                .replace("CLI_IMAGE", image.strip())
+                .replace("CLI_IMAGE", CliImage.pushed())
                 .replace("acme", org.name())
                 .replaceAll("paddock-doctor(?!-)", home);
         org.withToolbox();

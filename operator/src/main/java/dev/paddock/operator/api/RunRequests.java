@@ -147,6 +147,9 @@ public final class RunRequests {
                     "namespace",
                     "must be %s, that of Org %s, or be left out".formatted(visit.namespace(), visit.org()));
         }
+        if (metadata.node("annotations").filter(value -> !value.isObject()).isPresent()) {
+            throw metadata.invalid("annotations", "must be an object");
+        }
         // A name that follows from the key makes a repeated request find the first one's run, even in a race.
         String seed = spec.path("idempotencyKey").asText(UUID.randomUUID().toString());
         String name = metadata.optionalText("name")
