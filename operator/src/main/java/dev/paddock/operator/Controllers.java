@@ -1,18 +1,18 @@
 package dev.paddock.operator;
 
-import io.javaoperatorsdk.operator.processing.Controller;
-import dev.paddock.operator.telemetry.Census;
 import dev.paddock.operator.grant.GrantReconciler;
 import dev.paddock.operator.manifest.ManifestReconciler;
 import dev.paddock.operator.org.OrgReconciler;
 import dev.paddock.operator.run.RunCache;
 import dev.paddock.operator.run.RunReconciler;
+import dev.paddock.operator.telemetry.Census;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.api.config.Cloner;
 import io.javaoperatorsdk.operator.api.config.ControllerConfigurationOverrider;
 import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.processing.Controller;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import jakarta.inject.Singleton;
 import java.time.Duration;

@@ -110,8 +110,8 @@ final class JavaImage {
         return new Built(Image.of(platform, layers, settings, scratch), tree, system);
     }
 
-    private static NavigableMap<Path, Node> system(Tree tree, Platform platform, Map<Path, Node> program, Scratch scratch)
-            throws IOException {
+    private static NavigableMap<Path, Node> system(
+            Tree tree, Platform platform, Map<Path, Node> program, Scratch scratch) throws IOException {
         var closure = new Closure(tree, platform);
         // Screens and sound.
         closure.exclude("lib{awt_xawt,jawt,splashscreen,jsound,fontmanager,freetype}.so");

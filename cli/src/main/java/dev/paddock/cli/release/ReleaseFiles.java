@@ -30,7 +30,8 @@ final class ReleaseFiles {
         if (!Files.exists(list)) {
             throw new IOException("%s has no %s; name the folder of a release's files".formatted(folder, CHECKSUMS));
         }
-        List<String> lines = TextFile.read(list).text().lines().map(String::strip).toList();
+        List<String> lines =
+                TextFile.read(list).text().lines().map(String::strip).toList();
         for (int i = 0; i < lines.size(); i++) {
             Matcher line = LINE.matcher(lines.get(i));
             if (line.matches()) {

@@ -34,7 +34,8 @@ class ReleaseFilesTest {
     @Test
     void checksumsMayComeFromWindows() throws IOException {
         Files.writeString(
-                folder.resolve("SHA256SUMS"), "\uFEFF" + checksums.replace("  ", " *").replace("\n", "\r\n\r\n"));
+                folder.resolve("SHA256SUMS"),
+                "\uFEFF" + checksums.replace("  ", " *").replace("\n", "\r\n\r\n"));
 
         var release = new ReleaseFiles(folder);
 

@@ -21,7 +21,10 @@ public final class Json {
 
     /** The objects of a YAML stream. */
     public static List<JsonNode> documents(String text) {
-        return Unchecked.call(() -> YAML.readerFor(JsonNode.class).<JsonNode>readValues(text).readAll()).stream()
+        return Unchecked.call(() -> YAML.readerFor(JsonNode.class)
+                        .<JsonNode>readValues(text)
+                        .readAll())
+                .stream()
                 .filter(JsonNode::isObject)
                 .toList();
     }

@@ -40,9 +40,10 @@ final class Collector implements AutoCloseable {
     String endpoint() {
         eventually("the collector").ignoreExceptions().until(() -> log().contains("listening"));
         return "http://%s:4318"
-                .formatted(pod.await("addressed", object -> object.path("status").has("podIP"))
-                        .at("/status/podIP")
-                        .asText());
+                .formatted(
+                        pod.await("addressed", object -> object.path("status").has("podIP"))
+                                .at("/status/podIP")
+                                .asText());
     }
 
     List<Span> spans() throws InvalidProtocolBufferException {

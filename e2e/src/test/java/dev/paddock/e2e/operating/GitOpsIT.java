@@ -90,7 +90,10 @@ class GitOpsIT {
                                         "'" + cli.replace("@", "', digest: '") + "'"));
             }
         }
-        Command.run("bash", "-euc", "cd '%s'\n%s".formatted(copy, Page.read("gitops").script()))
+        Command.run(
+                        "bash",
+                        "-euc",
+                        "cd '%s'\n%s".formatted(copy, Page.read("gitops").script()))
                 .succeeded();
         return copy;
     }
@@ -108,7 +111,8 @@ class GitOpsIT {
 
         assertThat(Health.of(org.object())).isEqualTo("Progressing InProgress");
         assertThat(Health.of(org.resource().get())).isEqualTo("Healthy Current");
-        assertThat(Health.of(org.resource(Resource.PADDOCK, "RunnerManifest", "toolbox").get()))
+        assertThat(Health.of(org.resource(Resource.PADDOCK, "RunnerManifest", "toolbox")
+                        .get()))
                 .isEqualTo("Healthy Current");
         assertThat(Health.of(forged.get())).isEqualTo("Degraded InProgress");
         assertThat(health(early, "Pending", "manifest_not_found")).isEqualTo("Progressing InProgress");
@@ -131,9 +135,8 @@ class GitOpsIT {
     void fluxsOwnSchemasAcceptItsObjects() throws IOException {
         // Under a group of their own, so that a Flux on the cluster is left alone.
         String group = TestOrg.uniqueName("flux") + ".test";
-        List<JsonNode> definitions = Json.documents(Command.run("flux", "install", "--export")
-                .succeeded()
-                .replace("toolkit.fluxcd.io", group));
+        List<JsonNode> definitions = Json.documents(
+                Command.run("flux", "install", "--export").succeeded().replace("toolkit.fluxcd.io", group));
         for (String file : List.of("flux/operator.yaml", "flux/orgs.yaml")) {
             for (JsonNode object : Json.documents(Files.readString(EXAMPLE.resolve(file))
                     .replace("toolkit.fluxcd.io", group)
@@ -170,7 +173,11 @@ class GitOpsIT {
 
             assertThat(Command.run(
                                     values.toString(),
-                                    List.of("helm", "template", Env.file("helm/paddock").toString(), "--values=-"))
+                                    List.of(
+                                            "helm",
+                                            "template",
+                                            Env.file("helm/paddock").toString(),
+                                            "--values=-"))
                             .succeeded())
                     .contains("image: \"registry.example.com/paddock/operator:");
         }

@@ -38,13 +38,15 @@ class ManualTest {
 
     @Test
     void installingNamesEveryValue() throws IOException {
-        assertThat(code("install")).containsAll(names(Json.yaml(Files.readString(Env.file("helm/paddock/values.yaml")))));
+        assertThat(code("install"))
+                .containsAll(names(Json.yaml(Files.readString(Env.file("helm/paddock/values.yaml")))));
     }
 
     @Test
     void everyReasonIsExplained() throws IOException {
         List<String> reasons = matches(
-                "(?m)^    ([A-Z_]+)[,;]$", Files.readString(Env.file("core/src/main/java/dev/paddock/core/Reason.java")));
+                "(?m)^    ([A-Z_]+)[,;]$",
+                Files.readString(Env.file("core/src/main/java/dev/paddock/core/Reason.java")));
 
         assertThat(code("reasons"))
                 .containsAll(reasons.stream()

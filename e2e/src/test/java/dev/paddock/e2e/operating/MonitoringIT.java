@@ -50,9 +50,7 @@ class MonitoringIT {
             paddock_org_storage_limit_bytes{ORG} == 10 * 2^30
             paddock_ledger_write_wait_seconds == 0
             ALERTS{ORG, alertname="PaddockDeadLetters", alertstate="firing"}
-            """.replace("ORG", "org=\"%s\"".formatted(org.name()))
-                    .lines()
-                    .forEach(prometheus::awaitSome);
+            """.replace("ORG", "org=\"%s\"".formatted(org.name())).lines().forEach(prometheus::awaitSome);
             Json.parse(Files.readString(Prometheus.ALERTS.resolveSibling("dashboard.json")))
                     .findValuesAsText("expr")
                     .forEach(query -> prometheus.awaitSome(

@@ -33,7 +33,8 @@ final class Prometheus implements AutoCloseable {
 
     Prometheus() throws IOException {
         Path folder = Env.scratch();
-        Path settings = Files.writeString(folder.resolve("prometheus.yaml"), """
+        Path settings =
+                Files.writeString(folder.resolve("prometheus.yaml"), """
                 global: {scrape_interval: 1s, evaluation_interval: 1s}
                 rule_files: ['%s']
                 scrape_configs: [{job_name: paddock, static_configs: [{targets: ['127.0.0.1:%d']}]}]
@@ -57,8 +58,9 @@ final class Prometheus implements AutoCloseable {
     }
 
     void awaitSome(String query) {
-        eventually(query).ignoreExceptions().untilAsserted(() -> assertThat(query(query))
-                .isNotEmpty());
+        eventually(query)
+                .ignoreExceptions()
+                .untilAsserted(() -> assertThat(query(query)).isNotEmpty());
     }
 
     private JsonNode query(String query) throws IOException {

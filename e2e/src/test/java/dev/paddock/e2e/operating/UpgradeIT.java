@@ -1,10 +1,10 @@
 package dev.paddock.e2e.operating;
 
-import static dev.paddock.e2e.harness.Waiting.eventually;
 import static dev.paddock.e2e.harness.Operations.call;
 import static dev.paddock.e2e.harness.Operations.exec;
 import static dev.paddock.e2e.harness.Operations.op;
 import static dev.paddock.e2e.harness.Operations.python;
+import static dev.paddock.e2e.harness.Waiting.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Collections.nCopies;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -40,7 +40,8 @@ class UpgradeIT {
 
     @Test
     void upgradeFailsNoRunAndReinstallLosesNothing(TestOrg org, TestOrg doomed, Upstream upstream) throws Exception {
-        Path values = Files.writeString(Env.scratch().resolve("values.json"), helm("get", "values", "paddock", "-ojson"));
+        Path values =
+                Files.writeString(Env.scratch().resolve("values.json"), helm("get", "values", "paddock", "-ojson"));
         upstream.equip(org, Upstream.FREE_COMMANDS, "", upstream.tool(org, "books", "methods: [GET]"));
         Run kept = org.run(op("artifact_write", "{path: outputs/kept, content: still here}"))
                 .awaitSuccess();
@@ -108,7 +109,9 @@ class UpgradeIT {
         long requests = runs.stream()
                 .flatMap(run -> Json.where(run.status().path("operations"), "op", "http_request").stream())
                 .count();
-        assertThat(upstream.requests(org)).filteredOn("GET /slow/direct"::equals).hasSize((int) requests);
+        assertThat(upstream.requests(org))
+                .filteredOn("GET /slow/direct"::equals)
+                .hasSize((int) requests);
     }
 
     private static List<Run> repeat(TestOrg org, List<? extends JsonNode> operations, AtomicBoolean done) {

@@ -52,7 +52,9 @@ public final class RunRequests {
         if (!spec.hasNonNull("ttlSecondsAfterFinished")) {
             spec.put("ttlSecondsAfterFinished", DEFAULT_TTL_SECONDS);
         }
-        visit.trace().annotate((name, value) -> resource.withObject("/metadata/annotations").put(name, value));
+        visit.trace()
+                .annotate((name, value) ->
+                        resource.withObject("/metadata/annotations").put(name, value));
         byte[] bytes = Json.bytes(resource);
         if (bytes.length > MAX_RESOURCE_BYTES) {
             throw TOO_LARGE

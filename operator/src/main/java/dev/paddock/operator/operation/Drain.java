@@ -1,6 +1,5 @@
 package dev.paddock.operator.operation;
 
-import dev.paddock.operator.kube.Settings;
 import dev.paddock.core.manifest.NetworkMode;
 import dev.paddock.core.operation.HttpRequest;
 import dev.paddock.core.operation.Operation;
@@ -9,13 +8,13 @@ import dev.paddock.core.operation.Operation.ArtifactRead;
 import dev.paddock.core.operation.Operation.ArtifactWrite;
 import dev.paddock.core.operation.Operation.BrowserStep;
 import dev.paddock.core.operation.Operation.ExecArgv;
+import dev.paddock.operator.kube.Settings;
 import dev.paddock.operator.kube.Threads;
 import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
-
 import org.jboss.logging.Logger;
 
 /**
@@ -62,7 +61,9 @@ final class Drain {
     void await(@Observes ShutdownDelayInitiatedEvent event) throws InterruptedException {
         // A plain acquire never gives up its place, so the door stays shut past the limit.
         if (!Threads.start("drain", () -> permits.acquire(ALL)).join(limit)) {
-            LOG.warnf("stopping with %d operations in the gateway, whose outcome is unknown", ALL - permits.availablePermits());
+            LOG.warnf(
+                    "stopping with %d operations in the gateway, whose outcome is unknown",
+                    ALL - permits.availablePermits());
         }
     }
 

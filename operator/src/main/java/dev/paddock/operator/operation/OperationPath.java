@@ -7,7 +7,6 @@ import static dev.paddock.core.Reason.POLICY_DENIED;
 import static dev.paddock.core.Reason.TOO_LARGE;
 import static java.util.Objects.requireNonNull;
 
-import dev.paddock.operator.telemetry.Observer;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.paddock.core.Digest;
 import dev.paddock.core.Refusal;
@@ -30,6 +29,7 @@ import dev.paddock.operator.egress.Credentials;
 import dev.paddock.operator.egress.Relays;
 import dev.paddock.operator.ledger.Ledger;
 import dev.paddock.operator.ledger.OperationRecord;
+import dev.paddock.operator.telemetry.Observer;
 import dev.paddock.operator.trust.Catalog;
 import dev.paddock.operator.trust.OrgView;
 import jakarta.inject.Singleton;

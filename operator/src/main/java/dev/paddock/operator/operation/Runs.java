@@ -6,8 +6,6 @@ import static dev.paddock.core.Reason.ORG_NOT_READY;
 import static dev.paddock.core.Reason.OUTCOME_UNKNOWN;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.paddock.operator.telemetry.Observer;
-import dev.paddock.operator.telemetry.TraceContext;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.paddock.core.Digest;
 import dev.paddock.core.Json;
@@ -19,6 +17,8 @@ import dev.paddock.crds.SandboxRun;
 import dev.paddock.operator.kube.Threads;
 import dev.paddock.operator.ledger.Ledger;
 import dev.paddock.operator.ledger.RunRecord;
+import dev.paddock.operator.telemetry.Observer;
+import dev.paddock.operator.telemetry.TraceContext;
 import dev.paddock.operator.trust.Catalog;
 import dev.paddock.operator.trust.Gatekeeper;
 import dev.paddock.operator.trust.OrgView;
@@ -54,7 +54,13 @@ public final class Runs {
     private final KubernetesClient client;
     private final Observer observer;
 
-    Runs(Driver driver, Catalog catalog, Gatekeeper gatekeeper, Ledger ledger, KubernetesClient client, Observer observer) {
+    Runs(
+            Driver driver,
+            Catalog catalog,
+            Gatekeeper gatekeeper,
+            Ledger ledger,
+            KubernetesClient client,
+            Observer observer) {
         this.observer = observer;
         this.driver = driver;
         this.catalog = catalog;
@@ -167,7 +173,10 @@ public final class Runs {
             OperationPath.demandSame(known.digest(), envelope);
             return Optional.ofNullable(known.result())
                     .map(result -> new Submission(
-                            envelope, TraceContext.NONE, new CompletableFuture<>(), CompletableFuture.completedFuture(result)));
+                            envelope,
+                            TraceContext.NONE,
+                            new CompletableFuture<>(),
+                            CompletableFuture.completedFuture(result)));
         });
     }
 
@@ -179,8 +188,11 @@ public final class Runs {
         RunRecord.Request request = run.request;
         Threads.start("run " + request.name(), () -> {
             try {
-                RunRecord record =
-                        observer.run(request, TraceContext.ofAnnotations(run.resource().getMetadata().getAnnotations()), () -> driver.drive(run, first -> find(first.namespace(), first.name(), first.id()), () -> judge(run)));
+                RunRecord record = observer.run(
+                        request,
+                        TraceContext.ofAnnotations(run.resource().getMetadata().getAnnotations()),
+                        () -> driver.drive(
+                                run, first -> find(first.namespace(), first.name(), first.id()), () -> judge(run)));
                 live.remove(key(request.namespace(), request.name(), request.id()));
                 run.finished().complete(record);
                 run.changed();

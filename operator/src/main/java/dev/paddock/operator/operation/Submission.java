@@ -1,8 +1,8 @@
 package dev.paddock.operator.operation;
 
-import dev.paddock.operator.telemetry.TraceContext;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.paddock.core.operation.Envelope;
+import dev.paddock.operator.telemetry.TraceContext;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -11,7 +11,8 @@ import java.util.concurrent.CompletableFuture;
  * @param grant completes with a CapabilityGrant's name if the operation has to wait for one
  * @param result completes once the result is durable
  */
-public record Submission(Envelope envelope, TraceContext caller, CompletableFuture<String> grant, CompletableFuture<JsonNode> result) {
+public record Submission(
+        Envelope envelope, TraceContext caller, CompletableFuture<String> grant, CompletableFuture<JsonNode> result) {
     static Submission of(Envelope envelope) {
         return of(envelope, TraceContext.NONE);
     }

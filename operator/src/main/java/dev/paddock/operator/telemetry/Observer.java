@@ -46,8 +46,9 @@ public final class Observer {
             // A repeat under an idempotency key only shows another run's record.
             if (record.request().id().equals(run.id())) {
                 String phase = record.phase().toString();
-                String reason =
-                        record.refusal() == null ? "" : record.refusal().reason().toString();
+                String reason = record.refusal() == null
+                        ? ""
+                        : record.refusal().reason().toString();
                 meters.runEnded(run.org(), phase, reason);
                 if (record.startedAt() != null) {
                     meters.runStarted(Duration.between(record.createdAt(), record.startedAt()));
