@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # stores.sh start|stop postgres|s3: that server, in the node's network, where only the cluster reaches it.
+# stores.sh remove: stops both, and deletes their data.
 # stores.sh values: makes their Secrets, and prints the chart's values for them.
 # Their data is part of the cluster's state.
 set -euo pipefail
@@ -65,6 +66,7 @@ END
 case $1 in
   start) start "$2" ;;
   stop) stop "$2" ;;
+  remove) stop postgres && stop s3 && rm -rf "$state"/{postgres,s3} ;;
   values) values ;;
   *) echo "stores.sh: no command named $1" >&2 && exit 2 ;;
 esac

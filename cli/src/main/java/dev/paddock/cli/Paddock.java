@@ -1,5 +1,12 @@
 package dev.paddock.cli;
 
+import dev.paddock.cli.audit.AuditCommand;
+import dev.paddock.cli.custody.BackupCommand;
+import dev.paddock.cli.audit.KeysCommand;
+import dev.paddock.cli.custody.OrgCommand;
+import dev.paddock.cli.audit.ReceiptCommand;
+import dev.paddock.cli.custody.RestoreCommand;
+
 import dev.paddock.cli.doctor.DoctorCommand;
 import dev.paddock.cli.grant.DecideCommand;
 import dev.paddock.cli.grant.GrantsCommand;
@@ -34,18 +41,31 @@ import picocli.CommandLine.ScopeType;
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
             DecideCommand.Approve.class,
+<<<<<<< HEAD
             ArtifactsCommand.class,
             CancelCommand.class,
+=======
+            AuditCommand.class,
+            BackupCommand.class,
+>>>>>>> 7c585c6 (x)
             CompletionCommand.class,
             DecideCommand.Deny.class,
             DoctorCommand.class,
             EventsCommand.class,
             GrantsCommand.class,
+            KeysCommand.class,
             ManifestCommand.class,
+<<<<<<< HEAD
             McpCommand.class,
             PolicyCommand.class,
             PushCommand.class,
             RunCommand.class,
+=======
+            OrgCommand.class,
+            PolicyCommand.class,
+            ReceiptCommand.class,
+            RestoreCommand.class,
+>>>>>>> 7c585c6 (x)
             RunnerCommand.class,
             RunsCommand.class,
             TrustedRootCommand.class,

@@ -27,12 +27,19 @@ public final class Kubernetes implements AutoCloseable {
     private final Kubeconfig config;
     private final Route route;
     private @Nullable Session session;
+    private volatile Duration patience = ANSWER_TIMEOUT;
 
     private record Session(OkHttpClient client, Credentials credentials) {}
 
     Kubernetes(Kubeconfig config) throws IOException {
         this.config = config;
         this.route = Route.of(config);
+    }
+
+    /** For requests whose work grows with the store, and which are silent meanwhile. */
+    public Kubernetes withoutTimeout() {
+        patience = Duration.ZERO;
+        return this;
     }
 
     public JsonNode get(String path) throws IOException {
@@ -157,6 +164,8 @@ public final class Kubernetes implements AutoCloseable {
             // A request that changes something may have arrived, even if its connection broke.
             return with.client()
                     .newBuilder()
+                    .readTimeout(patience)
+                    .writeTimeout(patience)
                     .retryOnConnectionFailure(built.method().equals("GET"))
                     .build()
                     .newCall(built)
@@ -177,9 +186,7 @@ public final class Kubernetes implements AutoCloseable {
             var credentials = Credentials.of(config);
             var client = new OkHttpClient.Builder()
                     .protocols(List.of(Protocol.HTTP_1_1))
-                    .followRedirects(false)
-                    .readTimeout(ANSWER_TIMEOUT)
-                    .writeTimeout(ANSWER_TIMEOUT);
+                    .followRedirects(false);
             Tls.configure(client, config.cluster(), credentials.identity());
             route.configure(client);
             session = new Session(client.build(), credentials);

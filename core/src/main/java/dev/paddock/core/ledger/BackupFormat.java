@@ -1,5 +1,7 @@
 package dev.paddock.core.ledger;
 
+import dev.paddock.core.Text;
+
 import java.util.List;
 
 /** The members of a backup, which is a gzipped tar, in their order. */
@@ -22,4 +24,11 @@ public final class BackupFormat {
     public record Summary(String time, List<String> orgs, long artifacts, long damaged) {}
 
     private BackupFormat() {}
+
+    /** Takes the text of the member {@link #FORMAT}. */
+    public static void demandKnown(String format) {
+        if (!format.equals(String.valueOf(VERSION))) {
+            throw new IllegalStateException("it has format %s, from a newer release of Paddock; install that release or a later one".formatted(Text.quoted(format)));
+        }
+    }
 }

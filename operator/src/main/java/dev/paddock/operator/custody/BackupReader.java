@@ -37,11 +37,10 @@ final class BackupReader {
     BackupReader(InputStream in) {
         unzipped = reading(() -> new GzipCompressorInputStream(in));
         tar = new TarArchiveInputStream(unzipped);
-        String format = reading(() -> expect(BackupFormat.FORMAT).text());
-        if (!format.equals(String.valueOf(BackupFormat.VERSION))) {
-            throw refused("it has format %s, from a newer release of Paddock; install that release or a later one"
-                    .formatted(Text.quoted(format)));
-        }
+        reading(() -> {
+            BackupFormat.demandKnown(expect(BackupFormat.FORMAT).text());
+            return this;
+        });
     }
 
     Keyring keys() {

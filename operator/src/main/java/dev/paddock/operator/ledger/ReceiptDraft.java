@@ -17,6 +17,9 @@ final class ReceiptDraft {
     /** A receipt lists the latest of a kind, and counts the rest. The events that it covers have them all. */
     private static final int MAX_LISTED = 10_000;
 
+    /** Fewer if their paths are long, since a receipt is made in memory. */
+    private static final int MAX_LISTED_TEXT = 6 << 20;
+
     private final Handle handle;
     private final RunRecord run;
     private final ObjectNode predicate = Json.object();
@@ -95,17 +98,18 @@ final class ReceiptDraft {
     }
 
     private List<String> latest(String field, String rows) {
-        String id = run.request().id();
-        List<String> bodies = handle.select(
-                        "select body from " + rows + " order by sequence desc limit ?", id, MAX_LISTED)
-                .mapTo(String.class)
+        record Row(String body, long count) {}
+        List<Row> listed = handle.select("""
+                        select body, total from (
+                            select body, sequence, total, sum(length(body)) over (order by sequence desc) as so_far
+                            from (select body, sequence, (select count(*) from %s) as total
+                                from %<s order by sequence desc limit ?) latest) summed
+                        where so_far <= ? order by sequence""".formatted(rows), run.request().id(), run.request().id(), MAX_LISTED, MAX_LISTED_TEXT)
+                .map((row, _) -> new Row(row.getString(1), row.getLong(2)))
                 .list();
-        if (bodies.size() == MAX_LISTED) {
-            long count = handle.select("select count(*) from " + rows, id)
-                    .mapTo(Long.class)
-                    .one();
-            predicate.withObjectProperty("omitted").put(field, count - MAX_LISTED);
+        if (!listed.isEmpty() && listed.getFirst().count() > listed.size()) {
+            predicate.withObjectProperty("omitted").put(field, listed.getFirst().count() - listed.size());
         }
-        return bodies.reversed();
+        return listed.stream().map(Row::body).toList();
     }
 }

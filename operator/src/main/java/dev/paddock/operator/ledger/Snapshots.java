@@ -19,12 +19,17 @@ public final class Snapshots {
 
     /** {@code file} must not exist. */
     public Snapshot take(Path file) {
+        demandEmbedded();
+        return Snapshot.take(database, file);
+    }
+
+    /** Refuses if the ledger is not one that a snapshot can be taken of. */
+    public void demandEmbedded() {
         if (!(database.engine() instanceof Sqlite)) {
             throw INVALID_REQUEST
                     .because("this release keeps its records in PostgreSQL and S3; back those up with their own tools")
                     .exception();
         }
-        return Snapshot.take(database, file);
     }
 
     /** Refuses if one of the snapshot's Orgs has records here. */

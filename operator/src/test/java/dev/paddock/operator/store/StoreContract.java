@@ -129,6 +129,23 @@ abstract class StoreContract {
     }
 
     @Test
+    void receiptOfVeryManyLongPathsListsTheLatestAndCountsTheRest() {
+        RunRecord.Request run = store.start(org, "many");
+        store.ledger.write(run.id(), writer -> {
+            for (int i = 1; i <= 900; i++) {
+                writer.artifact(Artifact.of(run, "op-1", "output", "a".repeat(4000) + i, Store.hash(""), 0, "none"), Json.object());
+            }
+        });
+        store.finish(run);
+
+        JsonNode facts = store.receipt(run).predicate();
+        int listed = facts.path("outputs").size();
+        assertThat(listed).isBetween(500, 899);
+        assertThat(facts.at("/omitted/outputs").asInt()).isEqualTo(900 - listed);
+        assertThat(facts.path("outputs").get(listed - 1).path("path").asText()).endsWith("a900");
+    }
+
+    @Test
     void runsThatFinishTogetherMakeOneChainForEachOrg() throws IOException {
         try (var threads = Executors.newVirtualThreadPerTaskExecutor()) {
             IntStream.range(0, 24)
