@@ -140,6 +140,10 @@
       <artifactId>opentelemetry-exporter-sender-jdk</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.quarkus.qute</groupId>
+      <artifactId>qute-core</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.javaoperatorsdk</groupId>
       <artifactId>operator-framework-core</artifactId>
       <version>5.5.0</version>
@@ -232,6 +236,36 @@
 
   <build>
     <plugins>
+      <!-- As a dependency, the whole WebJar would be served to anyone. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.11.0</version>
+        <executions>
+          <execution>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>htmx.org</artifactId>
+                  <version>2.0.10</version>
+                  <includes>**/dist/htmx.min.js</includes>
+                  <overWrite>true</overWrite>
+                  <outputDirectory>${project.build.outputDirectory}/dev/paddock/operator/inspector</outputDirectory>
+                  <fileMappers>
+                    <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.MergeFileMapper">
+                      <targetName>htmx.js</targetName>
+                    </fileMapper>
+                  </fileMappers>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>io.quarkus.platform</groupId>
         <artifactId>quarkus-maven-plugin</artifactId>

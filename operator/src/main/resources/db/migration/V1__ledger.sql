@@ -54,6 +54,10 @@ create table runs (
 );
 create index runs_by_name on runs (org, name, created_at);
 create index runs_by_time on runs (org, created_at);
+create index runs_by_phase on runs (org, phase, created_at);
+create index runs_by_manifest on runs (org, manifest, created_at);
+create index runs_by_runner on runs (org, runner_hash, created_at) where runner_hash is not null;
+create index runs_by_reason on runs (org, reason, created_at) where reason is not null;
 create index runs_unfinished on runs (id) where finished_at is null;
 
 create table entries (
@@ -104,6 +108,7 @@ create table blobs (
     primary key (org, hash)
 );
 create index blobs_by_age on blobs (org, stored_at, hash);
+create index denial_reports on blobs (org, stored_at) where content is not null;
 
 create table grant_uses (
     grant_uid text primary key,

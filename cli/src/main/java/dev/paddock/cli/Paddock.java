@@ -20,6 +20,7 @@ import dev.paddock.cli.run.EventsCommand;
 import dev.paddock.cli.run.RunCommand;
 import dev.paddock.cli.run.RunsCommand;
 import dev.paddock.cli.runner.RunnerCommand;
+import dev.paddock.cli.ui.UiCommand;
 import dev.paddock.cli.verify.TrustedRootCommand;
 import dev.paddock.cli.verify.VerifyCommand;
 import java.io.PrintWriter;
@@ -69,6 +70,7 @@ import picocli.CommandLine.ScopeType;
             RunnerCommand.class,
             RunsCommand.class,
             TrustedRootCommand.class,
+            UiCommand.class,
             VerifyCommand.class,
             VersionCommand.class,
         })

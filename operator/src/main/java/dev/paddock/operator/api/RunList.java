@@ -11,12 +11,13 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Lists runs from the ledger, newest first. */
 @Singleton
-final class RunList {
+public final class RunList {
     private static final Comparator<RunRecord> NEWEST_FIRST = Comparator.comparing(RunRecord::createdAt)
             .thenComparing(run -> run.request().id())
             .reversed();
@@ -39,21 +40,31 @@ final class RunList {
         Instant earliest = since == null ? Instant.EPOCH : Query.parsed("since", since, Manifest::instant);
         Listings.Position start =
                 after == null ? Listings.Position.START : Query.parsed("after", after, RunList::position);
-        List<RunRecord> newest = List.of();
-        for (String org : orgs) {
-            newest = Stream.concat(newest.stream(), listings.runs(org, runner, earliest, start, size + 1).stream())
-                    .sorted(NEWEST_FIRST)
-                    .limit(size + 1L)
-                    .toList();
-        }
         return Pages.of(
-                newest,
+                newest(orgs, org -> listings.runs(org, runner, earliest, start, size + 1), size + 1),
                 size,
                 RunList::summary,
-                run -> run.createdAt().toEpochMilli() + "_" + run.request().id());
+                RunList::cursor);
     }
 
-    private static Listings.Position position(String text) {
+    /** Merges the Orgs' lists. */
+    public static List<RunRecord> newest(List<String> orgs, Function<String, List<RunRecord>> runs, int limit) {
+        List<RunRecord> newest = List.of();
+        for (String org : orgs) {
+            newest = Stream.concat(newest.stream(), runs.apply(org).stream())
+                    .sorted(NEWEST_FIRST)
+                    .limit(limit)
+                    .toList();
+        }
+        return newest;
+    }
+
+    public static String cursor(RunRecord run) {
+        return run.createdAt().toEpochMilli() + "_" + run.request().id();
+    }
+
+    /** Reads a {@link #cursor}. */
+    public static Listings.Position position(String text) {
         if (!text.matches("[0-9]{1,16}_[-0-9a-z]+")) {
             throw new IllegalArgumentException("pass the next of the page before");
         }
