@@ -61,8 +61,7 @@ final class Pages {
         }
         try (answer) {
             describe(page, answer, exchange.getResponseHeaders());
-            exchange.sendResponseHeaders(
-                    answer.code(), Math.max(answer.body().contentLength(), 0));
+            exchange.sendResponseHeaders(answer.code(), Math.max(answer.body().contentLength(), 0));
             answer.body().byteStream().transferTo(exchange.getResponseBody());
         }
     }

@@ -7,7 +7,7 @@ import org.awaitility.core.ConditionFactory;
 /** How tests wait. The limit is generous, since it only bounds how long a failing test takes. */
 public final class Waiting {
 
-    static final Duration LIMIT = Duration.ofSeconds(Long.getLong("wait.seconds", 120));
+    public static final Duration LIMIT = Duration.ofSeconds(Long.getLong("wait.seconds", 120));
 
     private Waiting() {}
 

@@ -33,7 +33,19 @@ record Detail(
 
     /** The fields of a result that are shown elsewhere. */
     private static final List<String> SHOWN = List.of(
-            "id", "op", "status", "reason", "message", "rule", "eventType", "durationMs", "artifacts", "exitCode", "httpStatus", "contentBase64", "bodyBase64");
+            "id",
+            "op",
+            "status",
+            "reason",
+            "message",
+            "rule",
+            "eventType",
+            "durationMs",
+            "artifacts",
+            "exitCode",
+            "httpStatus",
+            "contentBase64",
+            "bodyBase64");
 
     record Block(String name, String text) {}
 
@@ -66,7 +78,10 @@ record Detail(
         return new Detail(
                 run,
                 step,
-                step.arguments().propertyStream().map(each -> argument(each.getKey(), each.getValue())).toList(),
+                step.arguments()
+                        .propertyStream()
+                        .map(each -> argument(each.getKey(), each.getValue()))
+                        .toList(),
                 result.map(Detail::outputs).orElse(List.of()),
                 Stream.concat(recorded, named).distinct().toList(),
                 entries.stream().map(Entry::new).toList(),
@@ -87,7 +102,8 @@ record Detail(
             rest.remove("truncated");
         }
         return Stream.concat(
-                        STREAMS.stream().map(name -> new Block(name, result.path(name).asText())),
+                        STREAMS.stream()
+                                .map(name -> new Block(name, result.path(name).asText())),
                         Stream.of(new Block("result", rest.isEmpty() ? "" : Words.pretty(rest))))
                 .filter(block -> !block.text().isEmpty())
                 .map(block -> new Block(block.name(), Text.shortened(block.text(), MAX_BLOCK_BYTES)))

@@ -76,7 +76,9 @@ record RunPage(
 
     /** {@code page} is one that takes a run. */
     public Params link(String page) {
-        return Params.of(page).with("org", request().org()).with("run", request().id());
+        return Params.of(page)
+                .with("org", request().org())
+                .with("run", request().id());
     }
 
     static RunPage of(

@@ -23,7 +23,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param orgs those that the viewer can choose from
  */
-record RunsPage(List<Row> rows, List<String> orgs, boolean filtered, @Nullable Params older) {
+record RunsPage(
+        List<Row> rows,
+        List<String> orgs,
+        boolean filtered,
+        @Nullable Params older) {
     static final int SIZE = 50;
 
     private static final Instant NEVER = Instant.ofEpochMilli(Long.MAX_VALUE);

@@ -182,8 +182,8 @@ final class Site {
 
     private OrgPage.Summary summary(String org, Viewer viewer) {
         Optional<OrgView> view = catalog.org(org);
-        Optional<String> problem = view.flatMap(found -> found.problem()
-                .or(() -> catalog.tenancy(found.namespace()).flatMap(Tenancy::problem)));
+        Optional<String> problem = view.flatMap(found ->
+                found.problem().or(() -> catalog.tenancy(found.namespace()).flatMap(Tenancy::problem)));
         return OrgPage.Summary.of(org, view, problem, viewer);
     }
 }

@@ -37,7 +37,7 @@ final class Words {
         if (time.toSeconds() < 1) {
             return Math.max(time.toMillis(), 0) + " ms";
         } else if (time.toMinutes() < 1) {
-            return String.format(Locale.ROOT, "%.1f s", time.toMillis() / 100 / 10.0);
+            return String.format(Locale.ROOT, "%.1f s", time.toMillis() / 1000.0);
         } else if (time.toHours() < 1) {
             return time.toMinutes() + " min " + time.toSecondsPart() + " s";
         } else if (time.toDays() < 1) {
@@ -100,7 +100,8 @@ final class Words {
             return text;
         }
         return Stream.of(LINE_END.split(text, -1))
-                .map(line -> Stream.of(line.split("\t", -1)).map(Text::printable).collect(Collectors.joining("\t")))
+                .map(line ->
+                        Stream.of(line.split("\t", -1)).map(Text::printable).collect(Collectors.joining("\t")))
                 .collect(Collectors.joining("\n"));
     }
 }

@@ -113,21 +113,23 @@ public final class Searches {
 
     /** A run takes one operation at a time, so the one that waits is its last. */
     public List<Waiting> waiting(String org) {
-        return database.read(org, handle -> handle.select("""
+        return database.read(
+                org,
+                handle -> handle.select("""
                         select r.namespace, r.name, r.id, o.id, o.sequence, o.grant_uid, o.waiting_since
                         from runs r join operations o on o.run_id = r.id
                             and o.sequence = (select max(sequence) from operations where run_id = r.id)
                         where r.org = ? and r.phase = ? and o.grant_uid is not null""", org, Phase.AWAITING_APPROVAL.toString())
-                .map((row, _) -> new Waiting(
-                        org,
-                        row.getString(1),
-                        row.getString(2),
-                        row.getString(3),
-                        row.getString(4),
-                        row.getLong(5),
-                        row.getString(6),
-                        Instant.ofEpochMilli(row.getLong(7))))
-                .list());
+                        .map((row, _) -> new Waiting(
+                                org,
+                                row.getString(1),
+                                row.getString(2),
+                                row.getString(3),
+                                row.getString(4),
+                                row.getLong(5),
+                                row.getString(6),
+                                Instant.ofEpochMilli(row.getLong(7))))
+                        .list());
     }
 
     /** The first operations whose request is an entry past {@code sequence}, in order. */
@@ -144,7 +146,8 @@ public final class Searches {
         String rows = "operations where run_id = ? and " + which + " limit ?";
         return database.read(run.org(), handle -> {
             // Between a request and its decision lie at most the few artifacts that its approver is shown.
-            Map<String, List<JsonNode>> entries = handle.select("""
+            Map<String, List<JsonNode>> entries = handle.select(
+                            """
                             select body from entries where run_id = ? and sequence in (
                                 select o.sequence + k.column1 from (select sequence from %s) o,
                                     (values (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)) k)
@@ -152,7 +155,11 @@ public final class Searches {
                     .map((row, _) -> Json.read(row.getString(1)))
                     .collect(groupingBy(entry -> entry.path("operationId").asText()));
             return handle
-                    .select("select sequence, id, coalesce(summary, result) as outcome from " + rows, run.id(), sequence, limit)
+                    .select(
+                            "select sequence, id, coalesce(summary, result) as outcome from " + rows,
+                            run.id(),
+                            sequence,
+                            limit)
                     .map((row, _) -> new Outline(
                             row.getLong(1),
                             row.getString(2),
@@ -170,30 +177,35 @@ public final class Searches {
 
     /** The sequence number of the entry that holds an operation's request. */
     public Optional<Long> sequenceOf(RunRecord.Request run, String operationId) {
-        return database.read(run.org(), handle -> handle.select(
-                        "select sequence from operations where run_id = ? and id = ?", run.id(), operationId)
-                .mapTo(Long.class)
-                .findOne());
+        return database.read(
+                run.org(),
+                handle -> handle.select(
+                                "select sequence from operations where run_id = ? and id = ?", run.id(), operationId)
+                        .mapTo(Long.class)
+                        .findOne());
     }
 
     /** Where the run's row says that its chain ends. */
     public Chain chain(RunRecord.Request run) {
-        return database.read(run.org(), handle -> handle.select(
-                        "select chain_length, chain_head from runs where id = ?", run.id())
-                .map((row, _) -> new Chain(row.getLong(1), Digest.parse(row.getString(2))))
-                .findOne()
-                .orElse(Chain.EMPTY));
+        return database.read(
+                run.org(),
+                handle -> handle.select("select chain_length, chain_head from runs where id = ?", run.id())
+                        .map((row, _) -> new Chain(row.getLong(1), Digest.parse(row.getString(2))))
+                        .findOne()
+                        .orElse(Chain.EMPTY));
     }
 
     /** Newest first. Only denial reports have their content in the ledger. */
     public List<Denial> denials(String org, Instant since, int limit) {
-        return database.read(org, handle -> handle.select(
-                        "select content from blobs where org = ? and stored_at >= ? and content is not null order by stored_at desc limit ?",
-                        org,
-                        since.toEpochMilli(),
-                        limit)
-                .map((row, _) -> denial(Json.read(row.getString(1))))
-                .list());
+        return database.read(
+                org,
+                handle -> handle.select(
+                                "select content from blobs where org = ? and stored_at >= ? and content is not null order by stored_at desc limit ?",
+                                org,
+                                since.toEpochMilli(),
+                                limit)
+                        .map((row, _) -> denial(Json.read(row.getString(1))))
+                        .list());
     }
 
     private static Denial denial(JsonNode report) {

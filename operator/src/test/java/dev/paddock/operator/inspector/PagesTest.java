@@ -136,7 +136,15 @@ class PagesTest {
         });
         var file = new File("acme", run.id(), HOSTILE, "output", HASH.toString(), 5);
         var request = new CapabilityGrant.Request(
-                "run-1", run.id(), HOSTILE, "op-1", "exec_argv", arguments().toString(), HASH.toString(), HOSTILE, HOSTILE);
+                "run-1",
+                run.id(),
+                HOSTILE,
+                "op-1",
+                "exec_argv",
+                arguments().toString(),
+                HASH.toString(),
+                HOSTILE,
+                HOSTILE);
         var waiting = new Searches.Waiting("acme", "org-acme", "run-1", run.id(), "op-1", 2, "uid", now);
         var manifest = new RunnerManifest();
         manifest.setMetadata(new ObjectMetaBuilder().withName("toolbox").build());
@@ -206,12 +214,14 @@ class PagesTest {
                         start("run-" + System.nanoTime()).id(),
                         writer -> writer.finish(Phase.REJECTED, reason.because("no"), Json.object())));
 
-        assertThat(Denials.of(searches, "acme", Period.DAY, now.plus(Duration.ofHours(2))).boxes())
+        assertThat(Denials.of(searches, "acme", Period.DAY, now.plus(Duration.ofHours(2)))
+                        .boxes())
                 .extracting("series.reason", "from", "x", "y", "height")
                 .containsExactly(
                         tuple("org_suspended", now, "88.60%", "25.00%", "75.00%"),
                         tuple("manifest_expired", now, "88.60%", "0.00%", "25.00%"));
-        assertThat(Denials.of(searches, "acme", Period.HOUR, now.plus(Duration.ofHours(2))).total())
+        assertThat(Denials.of(searches, "acme", Period.HOUR, now.plus(Duration.ofHours(2)))
+                        .total())
                 .isZero();
     }
 
@@ -219,7 +229,8 @@ class PagesTest {
     void onlyBytesMakeAPicture() {
         var file = new File("acme", "run", "outputs/../\"a\r\n.png", "output", HASH.toString(), 8);
 
-        assertThat(Preview.of(file, "\u0089PNG\r\n\u001a\n".getBytes(ISO_8859_1)).imageType())
+        assertThat(Preview.of(file, "\u0089PNG\r\n\u001a\n".getBytes(ISO_8859_1))
+                        .imageType())
                 .isEqualTo("image/png");
         assertThat(Preview.of(file, "<svg></svg>".getBytes(UTF_8)))
                 .extracting("imageType", "text")

@@ -46,7 +46,8 @@ class SearchesTest {
         store = engine.equals("SQLite")
                 ? Store.embedded(folder)
                 : new Store(
-                        new Postgres(Servers.url(Servers.newSchema(), Servers.POSTGRES_PORT), "paddock", Servers.SECRET),
+                        new Postgres(
+                                Servers.url(Servers.newSchema(), Servers.POSTGRES_PORT), "paddock", Servers.SECRET),
                         folder,
                         Optional.empty());
         searches = new Searches(store.database);
@@ -105,7 +106,8 @@ class SearchesTest {
                 .hasSize(5)
                 .containsOnly("op-2");
         assertThat(last.getFirst().outcome()).contains(Json.object().put("status", "ok"));
-        assertThat(searches.operationsAfter(run, searches.sequenceOf(run, "op-1").orElseThrow(), 1))
+        assertThat(searches.operationsAfter(
+                        run, searches.sequenceOf(run, "op-1").orElseThrow(), 1))
                 .containsExactly(last.getFirst());
         assertThat(searches.chain(run).length()).isEqualTo(store.entries(run).size());
     }

@@ -1,0 +1,2 @@
+/** The Inspector, through {@code paddock ui} and Debian's Chromium. */
+package dev.paddock.e2e.inspector;
