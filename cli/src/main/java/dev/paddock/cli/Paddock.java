@@ -42,31 +42,25 @@ import picocli.CommandLine.ScopeType;
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
             DecideCommand.Approve.class,
-<<<<<<< HEAD
             ArtifactsCommand.class,
-            CancelCommand.class,
-=======
             AuditCommand.class,
             BackupCommand.class,
->>>>>>> 7c585c6 (x)
-            CompletionCommand.class,
+            CancelCommand.class,
+            CompletionCommand.class
             DecideCommand.Deny.class,
             DoctorCommand.class,
             EventsCommand.class,
             GrantsCommand.class,
             KeysCommand.class,
             ManifestCommand.class,
-<<<<<<< HEAD
             McpCommand.class,
             PolicyCommand.class,
             PushCommand.class,
             RunCommand.class,
-=======
             OrgCommand.class,
             PolicyCommand.class,
             ReceiptCommand.class,
             RestoreCommand.class,
->>>>>>> 7c585c6 (x)
             RunnerCommand.class,
             RunsCommand.class,
             TrustedRootCommand.class,

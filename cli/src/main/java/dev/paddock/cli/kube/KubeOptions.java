@@ -45,15 +45,14 @@ public final class KubeOptions {
         return org != null || namespace != null;
     }
 
-<<<<<<< HEAD
     /** For a resource whose file names its namespace, which then stands in for {@code --namespace}. */
     public void defaultNamespace(String name) {
         namespace = requireNonNullElse(namespace, name);
-=======
+    }
+
     /** Records outlive their Org, so for them {@code --org} is taken at its word. Only the name counts. */
     public Org orgOfRecords(Kubernetes kubernetes) throws IOException {
         return org != null && namespace == null ? new Org(org, "org-" + org) : org(kubernetes);
->>>>>>> 7c585c6 (x)
     }
 
     public Org org(Kubernetes kubernetes) throws IOException {
