@@ -46,7 +46,7 @@ import picocli.CommandLine.ScopeType;
             AuditCommand.class,
             BackupCommand.class,
             CancelCommand.class,
-            CompletionCommand.class
+            CompletionCommand.class,
             DecideCommand.Deny.class,
             DoctorCommand.class,
             EventsCommand.class,
@@ -54,19 +54,18 @@ import picocli.CommandLine.ScopeType;
             KeysCommand.class,
             ManifestCommand.class,
             McpCommand.class,
-            PolicyCommand.class,
-            PushCommand.class,
-            RunCommand.class,
             OrgCommand.class,
             PolicyCommand.class,
+            PushCommand.class,
             ReceiptCommand.class,
             RestoreCommand.class,
+            RunCommand.class,
             RunnerCommand.class,
             RunsCommand.class,
             TrustedRootCommand.class,
             UiCommand.class,
             VerifyCommand.class,
-            VersionCommand.class,
+            VersionCommand.class
         })
 public final class Paddock {
     @Mixin
