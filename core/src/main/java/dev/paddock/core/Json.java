@@ -1,5 +1,7 @@
 package dev.paddock.core;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -11,7 +13,6 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import org.erdtman.jcs.JsonCanonicalizer;
 
 /** JSON as Paddock reads and hashes it: no duplicate keys, nothing after the value, at most 64 levels deep. */
 public final class Json {
@@ -59,7 +60,7 @@ public final class Json {
     /** The RFC 8785 form of an object or array: the bytes that are hashed and signed. */
     public static byte[] canonical(JsonNode tree) {
         try {
-            return new JsonCanonicalizer(MAPPER.writeValueAsString(tree)).getEncodedUTF8();
+            return Canonical.of(tree).getBytes(UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -24,7 +24,8 @@ final class JavaImage {
 
     /**
      * The heap gets half of the container's memory; classes, compiled code and native libraries need the rest. The
-     * first sizes of the heap and of metaspace spare the start its full collections.
+     * first sizes of the heap and of metaspace spare the start its full collections. Code that runs once for each run
+     * would be interpreted for hundreds of runs, so it is compiled sooner.
      */
     private static final List<String> OPTIONS = List.of(
             "-XX:+UseSerialGC",
@@ -32,6 +33,10 @@ final class JavaImage {
             "-XX:InitialRAMPercentage=15",
             "-XX:MaxRAMPercentage=50",
             "-XX:MetaspaceSize=128m",
+            "-XX:Tier0InvokeNotifyFreqLog=2",
+            "-XX:Tier3InvocationThreshold=10",
+            "-XX:Tier3MinInvocationThreshold=5",
+            "-XX:Tier3CompileThreshold=200",
             "-XX:TrimNativeHeapInterval=10000",
             "-XX:-UsePerfData",
             "-XX:+ExitOnOutOfMemoryError",

@@ -1,7 +1,6 @@
 package dev.paddock.core.ledger;
 
 import dev.paddock.core.Text;
-
 import java.util.List;
 
 /** The members of a backup, which is a gzipped tar, in their order. */
@@ -28,7 +27,9 @@ public final class BackupFormat {
     /** Takes the text of the member {@link #FORMAT}. */
     public static void demandKnown(String format) {
         if (!format.equals(String.valueOf(VERSION))) {
-            throw new IllegalStateException("it has format %s, from a newer release of Paddock; install that release or a later one".formatted(Text.quoted(format)));
+            throw new IllegalStateException(
+                    "it has format %s, from a newer release of Paddock; install that release or a later one"
+                            .formatted(Text.quoted(format)));
         }
     }
 }

@@ -99,7 +99,8 @@ final class ReceiptDraft {
 
     private List<String> latest(String field, String rows) {
         record Row(String body, long count) {}
-        List<Row> listed = handle.select("""
+        List<Row> listed = handle.select(
+                        """
                         select body, total from (
                             select body, sequence, total, sum(length(body)) over (order by sequence desc) as so_far
                             from (select body, sequence, (select count(*) from %s) as total

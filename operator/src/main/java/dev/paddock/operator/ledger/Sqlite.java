@@ -38,6 +38,11 @@ public final class Sqlite extends Engine {
     }
 
     @Override
+    void connected(Handle handle) {
+        handle.setStatementBuilder(new KeptStatements());
+    }
+
+    @Override
     String begin() {
         return "begin immediate";
     }

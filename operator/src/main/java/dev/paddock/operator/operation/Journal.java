@@ -156,10 +156,9 @@ final class Journal {
     }
 
     private void write(Consumer<RunWriter> step) {
-        boolean first = !requested;
-        Digest digest = envelope.digest();
+        Digest digest = requested ? null : envelope.digest();
         ledger.write(run.id(), writer -> {
-            if (first) {
+            if (digest != null) {
                 writer.append(
                         EventType.CAPABILITY_REQUESTED,
                         context().put("digest", digest.toString()).set("args", arguments));

@@ -15,10 +15,12 @@ import dev.paddock.operator.ledger.Claim;
 import dev.paddock.operator.ledger.Database;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.informers.cache.ReducedStateItemStore;
+import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
+import io.fabric8.kubernetes.client.informers.cache.Cache;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Set;
@@ -71,8 +73,21 @@ public final class Pods {
                 .inAnyNamespace()
                 .withLabel(Release.NAME_LABEL, Release.RUNNER)
                 .runnableInformer(0);
-        informer.itemStore(new ReducedStateItemStore<>(
-                ReducedStateItemStore.NAME_KEY_STATE, Pod.class, client.getKubernetesSerialization()));
+        informer.itemStore(new BasicItemStore<>(Cache::metaNamespaceKeyFunc) {
+            @Override
+            public Pod put(String key, Pod pod) {
+                // Changes are handed over whole, so the store need only know which pods there are.
+                ObjectMeta meta = pod.getMetadata();
+                var outline = new Pod();
+                outline.setMetadata(new ObjectMetaBuilder()
+                        .withNamespace(meta.getNamespace())
+                        .withName(meta.getName())
+                        .withUid(meta.getUid())
+                        .withResourceVersion(meta.getResourceVersion())
+                        .build());
+                return super.put(key, outline);
+            }
+        });
         watches.start(informer, this::changed, pod -> {
             Follower follower = followers.get(key(pod));
             if (follower != null) {
