@@ -1,12 +1,11 @@
 package dev.paddock.cli;
 
 import dev.paddock.cli.audit.AuditCommand;
-import dev.paddock.cli.custody.BackupCommand;
 import dev.paddock.cli.audit.KeysCommand;
-import dev.paddock.cli.custody.OrgCommand;
 import dev.paddock.cli.audit.ReceiptCommand;
+import dev.paddock.cli.custody.BackupCommand;
+import dev.paddock.cli.custody.OrgCommand;
 import dev.paddock.cli.custody.RestoreCommand;
-
 import dev.paddock.cli.doctor.DoctorCommand;
 import dev.paddock.cli.grant.DecideCommand;
 import dev.paddock.cli.grant.GrantsCommand;

@@ -1,26 +1,27 @@
 package dev.paddock.cli.audit;
 
-import dev.paddock.core.receipt.Audit;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
-import java.io.IOException;
-import java.util.Iterator;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.paddock.cli.api.PaddockApi;
 import dev.paddock.cli.kube.KubeOptions;
 import dev.paddock.cli.kube.Kubernetes;
-import picocli.CommandLine.Mixin;
-import dev.paddock.cli.api.PaddockApi;
-import java.io.PrintWriter;
+import dev.paddock.core.receipt.Audit;
 import dev.paddock.core.receipt.PublicKeys;
+import java.io.IOException;
+import java.io.PrintWriter;
 import java.io.Reader;
-import picocli.CommandLine.Spec;
-
 import java.io.Writer;
+import java.util.Iterator;
+import java.util.concurrent.Callable;
 import okhttp3.Response;
 import org.apache.commons.io.input.TeeReader;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
 
-@Command(name = "export", description = "Print all of an Org's receipts and events as JSON lines, and verify them on the way.")
+@Command(
+        name = "export",
+        description = "Print all of an Org's receipts and events as JSON lines, and verify them on the way.")
 final class ExportCommand implements Callable<Integer> {
     @Spec
     CommandSpec spec;

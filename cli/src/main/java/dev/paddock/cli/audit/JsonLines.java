@@ -1,23 +1,23 @@
 package dev.paddock.cli.audit;
 
-import java.nio.charset.CharacterCodingException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import java.io.IOException;
-import java.util.Iterator;
-import dev.paddock.core.Json;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import java.util.stream.Stream;
-import java.io.UncheckedIOException;
-
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.paddock.core.Json;
+import java.io.IOException;
 import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
+import java.util.Iterator;
+import java.util.stream.Stream;
 
 /** Reads JSON values one at a time, however they are laid out in lines. */
 final class JsonLines {
-    private static final ObjectReader ONE_OF_MANY = Json.MAPPER.reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+    private static final ObjectReader ONE_OF_MANY =
+            Json.MAPPER.reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
     private JsonLines() {}
 
@@ -40,7 +40,9 @@ final class JsonLines {
             return parser.nextToken() == null ? MissingNode.getInstance() : ONE_OF_MANY.readTree(parser);
         } catch (JsonProcessingException e) {
             throw new IllegalArgumentException(
-                    "line %d of %s is not JSON: %s".formatted(parser.currentLocation().getLineNr(), name, e.getOriginalMessage()), e);
+                    "line %d of %s is not JSON: %s"
+                            .formatted(parser.currentLocation().getLineNr(), name, e.getOriginalMessage()),
+                    e);
         } catch (CharacterCodingException e) {
             throw new IllegalArgumentException(name + " is not UTF-8 text", e);
         } catch (IOException e) {

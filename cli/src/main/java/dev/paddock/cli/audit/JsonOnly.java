@@ -8,6 +8,9 @@ final class JsonOnly {
         json
     }
 
-    @Option(names = {"-o", "--output"}, paramLabel = "FORMAT", description = "json, the only one.")
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORMAT",
+            description = "json, the only one.")
     Format format = Format.json;
 }

@@ -1,17 +1,16 @@
 package dev.paddock.cli.audit;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
-import java.io.IOException;
+import dev.paddock.cli.api.PaddockApi;
 import dev.paddock.cli.kube.KubeOptions;
 import dev.paddock.cli.kube.Kubernetes;
-import picocli.CommandLine.Mixin;
-import dev.paddock.cli.api.PaddockApi;
-import picocli.CommandLine.Spec;
 import dev.paddock.core.Text;
-
+import java.io.IOException;
+import java.util.concurrent.Callable;
 import okhttp3.Response;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
 
 @Command(name = "keys", description = "Print every public key that has signed receipts, the current one first.")
 public final class KeysCommand implements Callable<Integer> {
@@ -24,7 +23,10 @@ public final class KeysCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         try (Kubernetes kubernetes = kube.connect()) {
-            fetch(new PaddockApi(kubernetes)).lines().map(Text::printable).forEach(spec.commandLine().getOut()::println);
+            fetch(new PaddockApi(kubernetes))
+                    .lines()
+                    .map(Text::printable)
+                    .forEach(spec.commandLine().getOut()::println);
         }
         return 0;
     }

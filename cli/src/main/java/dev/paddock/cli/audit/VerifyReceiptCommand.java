@@ -1,26 +1,25 @@
 package dev.paddock.cli.audit;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.paddock.cli.file.TextFile;
+import dev.paddock.core.Json;
+import dev.paddock.core.Text;
 import dev.paddock.core.receipt.Audit;
+import dev.paddock.core.receipt.PublicKeys;
+import dev.paddock.core.receipt.Statement;
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Iterator;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.reader.UnicodeReader;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Iterator;
-import dev.paddock.core.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import dev.paddock.core.receipt.PublicKeys;
 import picocli.CommandLine.Spec;
-import dev.paddock.core.receipt.Statement;
-import dev.paddock.core.Text;
-import dev.paddock.cli.file.TextFile;
-import org.yaml.snakeyaml.reader.UnicodeReader;
-
-import java.io.Reader;
 
 @Command(name = "receipt", aliases = "export", description = "Verify a receipt, a tombstone or an audit export.")
 public final class VerifyReceiptCommand implements Callable<Integer> {
@@ -38,11 +37,17 @@ public final class VerifyReceiptCommand implements Callable<Integer> {
     @Option(names = "--key", paramLabel = "FILE", required = true, description = "What paddock keys printed.")
     Path key;
 
-    @Option(names = "--events", paramLabel = "FILE", description = "The run's events, as paddock events -o json prints them.")
+    @Option(
+            names = "--events",
+            paramLabel = "FILE",
+            description = "The run's events, as paddock events -o json prints them.")
     @Nullable
     Path events;
 
-    @Option(names = {"-o", "--output"}, paramLabel = "FORMAT", description = "text, or json for what was verified.")
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORMAT",
+            description = "text, or json for what was verified.")
     Format format = Format.text;
 
     private record Verified(String text, JsonNode json) {}
@@ -57,7 +62,12 @@ public final class VerifyReceiptCommand implements Callable<Integer> {
         }
         try (Reader text = open(file)) {
             Verified verified = verify(JsonLines.of(text, file.toString()), keys);
-            spec.commandLine().getOut().println(format == Format.json ? Text.printable(verified.json().toString()) : "verified " + verified.text());
+            spec.commandLine()
+                    .getOut()
+                    .println(
+                            format == Format.json
+                                    ? Text.printable(verified.json().toString())
+                                    : "verified " + verified.text());
         } catch (IllegalArgumentException e) {
             throw new IOException(file + " does not verify: " + e.getMessage(), e);
         }
@@ -73,7 +83,8 @@ public final class VerifyReceiptCommand implements Callable<Integer> {
             throw new IllegalArgumentException("it is not one run's receipt, so leave out --events");
         }
         if (first.kind() != Statement.Kind.EXPORT && lines.hasNext()) {
-            throw new IllegalArgumentException("something follows its envelope; if it is an export, its first line is missing");
+            throw new IllegalArgumentException(
+                    "something follows its envelope; if it is an export, its first line is missing");
         }
         return switch (first.kind()) {
             case EXPORT -> {

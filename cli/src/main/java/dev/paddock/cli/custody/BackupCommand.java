@@ -1,25 +1,27 @@
 package dev.paddock.cli.custody;
 
-import dev.paddock.core.ledger.BackupFormat;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
-import java.io.IOException;
-import dev.paddock.cli.kube.KubeOptions;
-import dev.paddock.cli.kube.Kubernetes;
-import picocli.CommandLine.Mixin;
-import dev.paddock.cli.api.PaddockApi;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import picocli.CommandLine.Spec;
 import static java.util.Objects.requireNonNull;
 
+import dev.paddock.cli.api.PaddockApi;
+import dev.paddock.cli.kube.KubeOptions;
+import dev.paddock.cli.kube.Kubernetes;
+import dev.paddock.core.ledger.BackupFormat;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
 import okhttp3.Response;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
-@Command(name = "backup", description = "Save the embedded ledger, the artifacts and the signing key, encrypted, while runs go on.")
+@Command(
+        name = "backup",
+        description = "Save the embedded ledger, the artifacts and the signing key, encrypted, while runs go on.")
 public final class BackupCommand implements Callable<Integer> {
     @Spec
     CommandSpec spec;
@@ -50,7 +52,9 @@ public final class BackupCommand implements Callable<Integer> {
             BackupFormat.Summary summary = backup.write(response.body().byteStream());
             spec.commandLine().getOut().println("backed up " + BackupFile.describe(summary));
             if (summary.damaged() > 0) {
-                throw new IOException("the backup was written, but lacks %d artifacts that are damaged in the store; the operator's log names them".formatted(summary.damaged()));
+                throw new IOException(
+                        "the backup was written, but lacks %d artifacts that are damaged in the store; the operator's log names them"
+                                .formatted(summary.damaged()));
             }
         }
         return 0;

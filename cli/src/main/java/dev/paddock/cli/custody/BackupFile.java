@@ -1,22 +1,22 @@
 package dev.paddock.cli.custody;
 
-import dev.paddock.core.ledger.BackupFormat;
-import java.io.EOFException;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import dev.paddock.core.Json;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import dev.paddock.core.Text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.paddock.core.Json;
+import dev.paddock.core.Text;
+import dev.paddock.core.ledger.BackupFormat;
 import java.io.BufferedInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.bouncycastle.bcpg.HashAlgorithmTags;
@@ -57,7 +57,8 @@ final class BackupFile {
         draft.toFile().deleteOnExit();
         try (FileChannel file = FileChannel.open(draft, StandardOpenOption.WRITE)) {
             try (OutputStream cipher = encrypting(Channels.newOutputStream(file));
-                    OutputStream plain = new PGPLiteralDataGenerator().open(cipher, PGPLiteralData.BINARY, "", PGPLiteralData.NOW, new byte[BLOCK])) {
+                    OutputStream plain = new PGPLiteralDataGenerator()
+                            .open(cipher, PGPLiteralData.BINARY, "", PGPLiteralData.NOW, new byte[BLOCK])) {
                 archive.transferTo(plain);
             }
             file.force(true);
@@ -99,8 +100,10 @@ final class BackupFile {
     }
 
     private OutputStream encrypting(OutputStream out) throws IOException, PGPException {
-        var generator = new PGPEncryptedDataGenerator(new BcPGPDataEncryptorBuilder(SymmetricKeyAlgorithmTags.AES_256).setWithIntegrityPacket(true));
-        generator.addMethod(new BcPBEKeyEncryptionMethodGenerator(passphrase, new BcPGPDigestCalculatorProvider().get(HashAlgorithmTags.SHA256), MOST_ITERATIONS));
+        var generator = new PGPEncryptedDataGenerator(
+                new BcPGPDataEncryptorBuilder(SymmetricKeyAlgorithmTags.AES_256).setWithIntegrityPacket(true));
+        generator.addMethod(new BcPBEKeyEncryptionMethodGenerator(
+                passphrase, new BcPGPDigestCalculatorProvider().get(HashAlgorithmTags.SHA256), MOST_ITERATIONS));
         return generator.open(out, new byte[BLOCK]);
     }
 
@@ -152,6 +155,7 @@ final class BackupFile {
     }
 
     static String describe(BackupFormat.Summary summary) {
-        return Text.printable("%d Orgs and %d artifacts, as of %s".formatted(summary.orgs().size(), summary.artifacts(), summary.time()));
+        return Text.printable("%d Orgs and %d artifacts, as of %s"
+                .formatted(summary.orgs().size(), summary.artifacts(), summary.time()));
     }
 }

@@ -1,27 +1,28 @@
 package dev.paddock.cli.custody;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
-import java.io.IOException;
-import java.time.Instant;
-import dev.paddock.core.Json;
+import dev.paddock.cli.api.PaddockApi;
 import dev.paddock.cli.kube.KubeOptions;
 import dev.paddock.cli.kube.Kubernetes;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import dev.paddock.cli.api.PaddockApi;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Parameters;
+import dev.paddock.core.Json;
+import java.io.IOException;
 import java.nio.file.Path;
-import picocli.CommandLine.Spec;
-
+import java.time.Instant;
+import java.util.concurrent.Callable;
 import okhttp3.MediaType;
 import okhttp3.RequestBody;
 import okio.BufferedSink;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
-@Command(name = "restore", description = "Load a backup into a release that lacks its Orgs' records. That suspends the release.")
+@Command(
+        name = "restore",
+        description = "Load a backup into a release that lacks its Orgs' records. That suspends the release.")
 public final class RestoreCommand implements Callable<Integer> {
     private static final int RESTART_SECONDS = 600;
 
@@ -52,7 +53,9 @@ public final class RestoreCommand implements Callable<Integer> {
         if (kube.namesOrg()) {
             throw new ParameterException(spec.commandLine(), "a restore is for every Org, so name none");
         }
-        spec.commandLine().getOut().println(file == null ? resume() : restore(new BackupFile(file, passphrase.existing())));
+        spec.commandLine()
+                .getOut()
+                .println(file == null ? resume() : restore(new BackupFile(file, passphrase.existing())));
         return 0;
     }
 
@@ -69,7 +72,9 @@ public final class RestoreCommand implements Callable<Integer> {
             return "the backup is whole: " + contents;
         }
         try (Kubernetes kubernetes = kube.connect()) {
-            new PaddockApi(kubernetes.withoutTimeout()).open("POST", "/v1/restore", body(backup)).close();
+            new PaddockApi(kubernetes.withoutTimeout())
+                    .open("POST", "/v1/restore", body(backup))
+                    .close();
             spec.commandLine().getErr().println("restored %s; waiting for the operator to restart".formatted(contents));
             awaitRestart(new PaddockApi(kubernetes));
         }
@@ -98,7 +103,8 @@ public final class RestoreCommand implements Callable<Integer> {
                 return;
             } catch (IOException e) {
                 if (Instant.now().isAfter(deadline)) {
-                    throw new IOException("the backup is restored, but the operator has not come back: " + e.getMessage(), e);
+                    throw new IOException(
+                            "the backup is restored, but the operator has not come back: " + e.getMessage(), e);
                 }
                 PaddockApi.pause();
             }

@@ -63,6 +63,8 @@ public final class RunCommand implements Callable<Integer> {
     /** The run that an exit must cancel. */
     private @Nullable RemoteRun unfinished;
 
+    private volatile boolean interrupted;
+
     @Override
     public Integer call() throws IOException {
         ObjectNode resource = request.resource();
@@ -107,6 +109,7 @@ public final class RunCommand implements Callable<Integer> {
 
     private synchronized void cancel() {
         if (unfinished != null) {
+            interrupted = true;
             try {
                 output.remark("run %s is %s"
                         .formatted(
@@ -170,12 +173,14 @@ public final class RunCommand implements Callable<Integer> {
         if (status.path("reason").asText().equals("exit_nonzero") && code != 0) {
             return code;
         }
-        output.remark("run %s is %s: %s: %s"
-                .formatted(
-                        run.name(),
-                        status.path("phase").asText(),
-                        status.path("reason").asText(),
-                        status.path("message").asText()));
+        if (!interrupted) {
+            output.remark("run %s is %s: %s: %s"
+                    .formatted(
+                            run.name(),
+                            status.path("phase").asText(),
+                            status.path("reason").asText(),
+                            status.path("message").asText()));
+        }
         return NO_CODE;
     }
 }

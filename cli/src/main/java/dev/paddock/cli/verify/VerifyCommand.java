@@ -1,7 +1,6 @@
 package dev.paddock.cli.verify;
 
 import dev.paddock.cli.audit.VerifyReceiptCommand;
-
 import picocli.CommandLine.Command;
 
 @Command(

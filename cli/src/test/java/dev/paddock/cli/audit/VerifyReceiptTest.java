@@ -1,18 +1,18 @@
 package dev.paddock.cli.audit;
 
-import org.junit.jupiter.api.BeforeEach;
-import dev.paddock.cli.Cli;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.paddock.core.Json;
-import java.util.List;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
+import dev.paddock.cli.Cli;
+import dev.paddock.core.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** On the stored export of format 1, whose last two runs are {@code finished} and {@code rejected}. */
 class VerifyReceiptTest {
@@ -30,15 +30,20 @@ class VerifyReceiptTest {
     void readFixture() throws IOException {
         export = Files.readAllLines(FIXTURE.resolve("export.jsonl"));
         receipt = export.get(2);
-        events = export.stream().skip(3).takeWhile(line -> line.contains("runId")).toList();
+        events = export.stream()
+                .skip(3)
+                .takeWhile(line -> line.contains("runId"))
+                .toList();
     }
 
     @Test
     void soundRecordsAreDescribed() throws IOException {
-        assertThat(verify(export).out()).contains("verified the records of Org acme", "2 runs", "a tombstone stands for 1");
+        assertThat(verify(export).out())
+                .contains("verified the records of Org acme", "2 runs", "a tombstone stands for 1");
         assertThat(verify(List.of(export.get(1))).out()).contains("tombstone of Org acme", "by ada");
         assertThat(verify(List.of(receipt)).out()).contains("run finished", "Succeeded", "not checked");
-        assertThat(verifyEvents(String.join("\n", events).getBytes(UTF_8)).out()).contains("all as signed");
+        assertThat(verifyEvents(String.join("\n", events).getBytes(UTF_8)).out())
+                .contains("all as signed");
     }
 
     @Test
@@ -68,7 +73,8 @@ class VerifyReceiptTest {
         assertRefused(verify(List.of(events.getFirst())), "it is not a receipt");
         Path file = Files.writeString(folder.resolve("receipt"), receipt);
         assertRefused(Cli.run("verify", "receipt", file, "--key", file), "holds no PEM public key");
-        assertRefused(Cli.run("verify", "receipt", file, "--key", FIXTURE.resolve("manifest.pub")), "none of the given keys");
+        assertRefused(
+                Cli.run("verify", "receipt", file, "--key", FIXTURE.resolve("manifest.pub")), "none of the given keys");
     }
 
     private Cli verify(List<String> lines) throws IOException {
@@ -76,7 +82,14 @@ class VerifyReceiptTest {
     }
 
     private Cli verifyEvents(byte[] file) throws IOException {
-        return Cli.run("verify", "receipt", Files.writeString(folder.resolve("receipt"), receipt), "--key", KEYS, "--events", Files.write(folder.resolve("events"), file));
+        return Cli.run(
+                "verify",
+                "receipt",
+                Files.writeString(folder.resolve("receipt"), receipt),
+                "--key",
+                KEYS,
+                "--events",
+                Files.write(folder.resolve("events"), file));
     }
 
     private static void assertRefused(Cli result, String cause) {

@@ -1,19 +1,20 @@
 package dev.paddock.cli.custody;
 
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import dev.paddock.cli.Cli;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.paddock.cli.Cli;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class BackupFileTest {
     private static final Path FIXTURE = Path.of("../operator/src/test/resources/format-1");
@@ -49,7 +50,8 @@ class BackupFileTest {
     void downloadThatBreaksOffLeavesNoFile() {
         var backup = new BackupFile(folder.resolve("backup"), PASSPHRASE.toCharArray());
         for (int length : List.of(archive.length / 2, archive.length - 1)) {
-            assertThatThrownBy(() -> backup.write(new ByteArrayInputStream(archive, 0, length))).hasMessageContaining("no backup was written");
+            assertThatThrownBy(() -> backup.write(new ByteArrayInputStream(archive, 0, length)))
+                    .hasMessageContaining("no backup was written");
         }
         assertThat(folder).isEmptyDirectory();
     }
@@ -63,7 +65,8 @@ class BackupFileTest {
         changed[whole.length / 2] ^= 1;
         byte[] resealed = whole.clone();
         resealed[whole.length - 1] ^= 1;
-        for (byte[] damaged : List.of(changed, resealed, Arrays.copyOf(whole, whole.length - 30), archive, new byte[0])) {
+        for (byte[] damaged :
+                List.of(changed, resealed, Arrays.copyOf(whole, whole.length - 30), archive, new byte[0])) {
             Cli result = check(Files.write(folder.resolve("damaged"), damaged), PASSPHRASE);
             assertThat(result.err()).contains("is damaged");
             assertThat(result.code()).isEqualTo(1);
@@ -74,12 +77,19 @@ class BackupFileTest {
     void backupNeedsAGoodPassphraseAndReplacesNoFile() throws IOException {
         Path weak = Files.writeString(folder.resolve("weak"), "secret\n");
 
-        assertThat(Cli.run("backup", folder.resolve("new"), "--passphrase-file", weak).err()).contains("at least 12");
+        assertThat(Cli.run("backup", folder.resolve("new"), "--passphrase-file", weak)
+                        .err())
+                .contains("at least 12");
         assertThat(Cli.run("backup", weak, "--passphrase-file", weak).err()).contains("replaces no file");
         assertThat(weak).hasContent("secret");
     }
 
     private Cli check(Path file, String passphrase) throws IOException {
-        return Cli.run("restore", "--check", file, "--passphrase-file", Files.writeString(folder.resolve("passphrase"), passphrase + "\r\n"));
+        return Cli.run(
+                "restore",
+                "--check",
+                file,
+                "--passphrase-file",
+                Files.writeString(folder.resolve("passphrase"), passphrase + "\r\n"));
     }
 }

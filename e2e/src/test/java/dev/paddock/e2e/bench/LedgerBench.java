@@ -1,19 +1,20 @@
 package dev.paddock.e2e.bench;
 
-import dev.paddock.e2e.evidence.Auditor;
-import dev.paddock.e2e.harness.Command;
-import dev.paddock.e2e.harness.DisruptiveTest;
-import org.junit.jupiter.api.extension.ExtendWith;
-import java.nio.file.Files;
-import dev.paddock.e2e.evidence.OpenRun;
-import java.nio.file.Path;
-import dev.paddock.e2e.harness.Run;
-import dev.paddock.e2e.evidence.ScratchRelease;
-import org.junit.jupiter.api.Test;
-import dev.paddock.e2e.harness.TestOrg;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.paddock.e2e.harness.Operations.exec;
 import static dev.paddock.e2e.harness.Operations.op;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.paddock.e2e.evidence.Auditor;
+import dev.paddock.e2e.evidence.OpenRun;
+import dev.paddock.e2e.evidence.ScratchRelease;
+import dev.paddock.e2e.harness.Command;
+import dev.paddock.e2e.harness.DisruptiveTest;
+import dev.paddock.e2e.harness.Run;
+import dev.paddock.e2e.harness.TestOrg;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Reading a large ledger beside a small one, and exporting many events beside few. */
 @DisruptiveTest
@@ -59,9 +60,15 @@ class LedgerBench {
                     "each 1000 of " + FEW,
                     Samples.ofNanos((few - none) * 1000 / FEW),
                     0.8);
-            IO.println("The ledger grew by %d bytes for each operation.".formatted((Files.size(ledger) - before) / MANY));
+            IO.println(
+                    "The ledger grew by %d bytes for each operation.".formatted((Files.size(ledger) - before) / MANY));
 
-            report.add("One run's events among %d".formatted(LARGE), read(run, ledger, LARGE), "among " + SMALL, small, 0.5);
+            report.add(
+                    "One run's events among %d".formatted(LARGE),
+                    read(run, ledger, LARGE),
+                    "among " + SMALL,
+                    small,
+                    0.5);
         }
     }
 
@@ -72,16 +79,20 @@ class LedgerBench {
 
     private static void operate(TestOrg org, int operations) {
         var run = new OpenRun(org, OpenRun.agent(org), "workspace-write");
-        for (int i = 0; i < operations; i++) {
-            assertThat(run.send("op-" + i, op("artifact_list", "path: outputs")).path("status").asText()).isEqualTo("ok");
-        }
+        run.repeat(op("artifact_list", "path: outputs"), operations);
         run.close();
     }
 
     private static long exportAndVerify(TestOrg org) throws Exception {
         var auditor = new Auditor();
-        String script = "export PADDOCK_JAVA_OPTIONS=$0; paddock audit export --org \"$1\" >\"$2\" && paddock verify receipt \"$2\" --key \"$3\"";
+        String script =
+                "export PADDOCK_JAVA_OPTIONS=$0; paddock audit export --org \"$1\" >\"$2\" && paddock verify receipt \"$2\" --key \"$3\"";
         String file = auditor.save("export", "");
-        return Samples.time(0, 3, () -> Command.run("bash", "-c", script, HEAP, org.name(), file, auditor.keys()).succeeded()).median();
+        return Samples.time(
+                        0,
+                        3,
+                        () -> Command.run("bash", "-c", script, HEAP, org.name(), file, auditor.keys())
+                                .succeeded())
+                .median();
     }
 }

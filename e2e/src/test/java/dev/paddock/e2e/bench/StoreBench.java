@@ -1,27 +1,27 @@
 package dev.paddock.e2e.bench;
 
-import dev.paddock.e2e.harness.Api;
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import dev.paddock.e2e.harness.DisruptiveTest;
-import java.time.Duration;
-import org.junit.jupiter.api.extension.ExtendWith;
-import java.util.function.IntFunction;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import dev.paddock.e2e.evidence.LocalNode;
-import dev.paddock.e2e.evidence.OpenRun;
-import java.util.regex.Pattern;
-import dev.paddock.e2e.harness.Resource;
-import dev.paddock.e2e.evidence.ScratchRelease;
-import org.junit.jupiter.api.Test;
-import dev.paddock.e2e.harness.TestOrg;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.paddock.e2e.harness.Waiting.eventually;
 import static dev.paddock.e2e.harness.Operations.exec;
 import static dev.paddock.e2e.harness.Operations.op;
+import static dev.paddock.e2e.harness.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.paddock.e2e.evidence.LocalNode;
+import dev.paddock.e2e.evidence.OpenRun;
+import dev.paddock.e2e.evidence.ScratchRelease;
+import dev.paddock.e2e.harness.Api;
+import dev.paddock.e2e.harness.DisruptiveTest;
+import dev.paddock.e2e.harness.Resource;
+import dev.paddock.e2e.harness.TestOrg;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** What an operation costs on each store, and how soon an open run goes on when its operator is replaced. */
 @DisruptiveTest
@@ -49,8 +49,18 @@ class StoreBench {
             release.moveToPostgres();
             var shared = new OpenRun(org, agent, "workspace-write");
             report.add("PostgreSQL: an operation", time(shared, _ -> exec("true")), "on SQLite", commands, 0.5);
-            report.add("PostgreSQL and S3: an operation with an artifact", time(shared, StoreBench::write), "on SQLite and files", writes, 0.5);
-            report.add("Open run goes on after a handover", replace(release, shared, pod -> Resource.of(pod).delete(), new ArrayList<>()), "the operator's start-up", startUp, 0.5);
+            report.add(
+                    "PostgreSQL and S3: an operation with an artifact",
+                    time(shared, StoreBench::write),
+                    "on SQLite and files",
+                    writes,
+                    0.5);
+            report.add(
+                    "Open run goes on after a handover",
+                    replace(release, shared, pod -> Resource.of(pod).delete(), new ArrayList<>()),
+                    "the operator's start-up",
+                    startUp,
+                    0.5);
             report.add(
                     "Open run goes on after the leader's SIGKILL",
                     replace(release, shared, release::kill, new ArrayList<>()),

@@ -1,16 +1,17 @@
 package dev.paddock.e2e.evidence;
 
-import java.util.Base64;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.paddock.e2e.harness.Command;
 import dev.paddock.e2e.harness.Env;
-import java.nio.file.Files;
 import dev.paddock.e2e.harness.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 import dev.paddock.e2e.harness.TestOrg;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.paddock.e2e.harness.Unchecked;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.stream.Stream;
 
 /** Someone with the CLI, a folder, and the public keys as they were when they began. */
 public final class Auditor {
@@ -18,7 +19,8 @@ public final class Auditor {
     private final String keys = save("keys.pub", paddock("keys").succeeded());
 
     public static Command paddock(String... words) {
-        return Command.run("", Stream.concat(Stream.of("paddock"), Stream.of(words)).toList());
+        return Command.run(
+                "", Stream.concat(Stream.of("paddock"), Stream.of(words)).toList());
     }
 
     public String keys() {
@@ -27,7 +29,8 @@ public final class Auditor {
 
     /** Returns the file's path. */
     public String save(String name, String text) {
-        return Unchecked.call(() -> Files.writeString(folder.resolve(name), text)).toString();
+        return Unchecked.call(() -> Files.writeString(folder.resolve(name), text))
+                .toString();
     }
 
     /** What an Org's export holds, once it has verified. */
@@ -40,11 +43,15 @@ public final class Auditor {
     }
 
     Command verify(String text, String... options) {
-        return paddock(Stream.concat(Stream.of("verify", "receipt", save("signed", text), "--key", keys), Stream.of(options)).toArray(String[]::new));
+        return paddock(
+                Stream.concat(Stream.of("verify", "receipt", save("signed", text), "--key", keys), Stream.of(options))
+                        .toArray(String[]::new));
     }
 
     /** What an envelope says, whoever signed it. */
     static JsonNode predicate(JsonNode envelope) {
-        return Json.parse(new String(Base64.getDecoder().decode(envelope.path("payload").asText()), UTF_8)).path("predicate");
+        return Json.parse(new String(
+                        Base64.getDecoder().decode(envelope.path("payload").asText()), UTF_8))
+                .path("predicate");
     }
 }

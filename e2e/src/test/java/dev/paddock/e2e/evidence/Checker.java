@@ -1,18 +1,19 @@
 package dev.paddock.e2e.evidence;
 
-import java.util.ArrayList;
-import dev.paddock.e2e.harness.Json;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
+import dev.paddock.e2e.harness.Json;
 import dev.paddock.e2e.harness.Resource;
 import dev.paddock.e2e.harness.Run;
-import java.util.Set;
 import dev.paddock.e2e.harness.TestOrg;
-import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.paddock.e2e.harness.Upstream;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 
 /** Compares what clients were told with the ledger, the workspaces and the upstream. */
 final class Checker {
@@ -32,7 +33,9 @@ final class Checker {
     Map<String, Integer> check(List<OpenRun> runs) {
         assertThat(requests).as("no request is sent twice").isNotEmpty().doesNotHaveDuplicates();
         runs.forEach(this::check);
-        assertThat(new Auditor().audit(org).path("runs").asInt()).as("runs in the verified export").isEqualTo(runs.size());
+        assertThat(new Auditor().audit(org).path("runs").asInt())
+                .as("runs in the verified export")
+                .isEqualTo(runs.size());
         org.awaitNoPods();
         return tally;
     }
@@ -43,7 +46,9 @@ final class Checker {
         run.await(lost ? "Failed" : "Succeeded", lost ? "runner_lost" : "");
         assertThat(open.phase())
                 .isEqualTo(run.status().path("phase").asText())
-                .isEqualTo(Auditor.predicate(org.viewer().json(open.path() + "/receipt")).at("/run/phase").asText());
+                .isEqualTo(Auditor.predicate(org.viewer().json(open.path() + "/receipt"))
+                        .at("/run/phase")
+                        .asText());
         tally.merge("runs " + open.phase(), 1, Integer::sum);
 
         JsonNode events = run.events();
@@ -59,14 +64,22 @@ final class Checker {
             String outcome = result.path("reason").asText(result.has("op") ? "ok" : "refused");
             tally.merge(outcome, 1, Integer::sum);
             boolean sent = requests.contains("POST /slow/" + what);
-            assertThat(!sent || dispatched.contains(id)).as("%s was on record before it was sent", what).isTrue();
+            assertThat(!sent || dispatched.contains(id))
+                    .as("%s was on record before it was sent", what)
+                    .isTrue();
             if (requested.contains(id)) {
-                assertThat(org.viewer().json(open.path() + "/operations/" + id)).as(what).isEqualTo(result);
+                assertThat(org.viewer().json(open.path() + "/operations/" + id))
+                        .as(what)
+                        .isEqualTo(result);
             } else {
-                assertThat(lost && !outcome.equals("ok")).as("%s is not in the ledger: %s", what, result).isTrue();
+                assertThat(lost && !outcome.equals("ok"))
+                        .as("%s is not in the ledger: %s", what, result)
+                        .isTrue();
             }
             if (!outcome.equals("ok")) {
-                assertThat(lost || Set.of("outcome_unknown", "storage_full").contains(outcome)).as("%s: %s", what, result).isTrue();
+                assertThat(lost || Set.of("outcome_unknown", "storage_full").contains(outcome))
+                        .as("%s: %s", what, result)
+                        .isTrue();
             } else if (result.path("op").asText().equals("http_request")) {
                 assertThat(sent).as("%s reached the upstream", what).isTrue();
             } else {
@@ -79,8 +92,13 @@ final class Checker {
     /** A command prints the marks of all that ran before it, and its own. */
     private void checkTrace(JsonNode result, List<String> succeeded, List<String> dispatched) {
         String trace = result.path("stdout").asText();
-        assertThat(trace.lines().toList()).doesNotHaveDuplicates().containsSubsequence(succeeded).isSubsetOf(dispatched);
-        assertThat(org.artifact(result.at("/artifacts/0/hash").asText())).asString(UTF_8).isEqualTo(trace);
+        assertThat(trace.lines().toList())
+                .doesNotHaveDuplicates()
+                .containsSubsequence(succeeded)
+                .isSubsetOf(dispatched);
+        assertThat(org.artifact(result.at("/artifacts/0/hash").asText()))
+                .asString(UTF_8)
+                .isEqualTo(trace);
     }
 
     private static List<String> ids(JsonNode events, String type) {

@@ -1,24 +1,24 @@
 package dev.paddock.e2e.evidence;
 
+import static dev.paddock.e2e.evidence.Auditor.paddock;
+import static dev.paddock.e2e.harness.Json.yaml;
+import static dev.paddock.e2e.harness.Operations.op;
+import static dev.paddock.e2e.harness.Operations.python;
+import static dev.paddock.e2e.harness.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.paddock.e2e.harness.Api;
 import dev.paddock.e2e.harness.ClusterTest;
 import dev.paddock.e2e.harness.Hashes;
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.paddock.e2e.harness.Kube;
-import java.util.List;
 import dev.paddock.e2e.harness.Resource;
 import dev.paddock.e2e.harness.Run;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import dev.paddock.e2e.harness.TestOrg;
 import dev.paddock.e2e.harness.User;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.paddock.e2e.harness.Waiting.eventually;
-import static dev.paddock.e2e.harness.Operations.op;
-import static dev.paddock.e2e.harness.Operations.python;
-import static dev.paddock.e2e.harness.Json.yaml;
-
-import static dev.paddock.e2e.evidence.Auditor.paddock;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** How much an Org may keep, and for how long. */
 @ClusterTest
@@ -53,7 +53,9 @@ class CustodyIT {
         org.resource().delete();
         open.awaitEnd();
         org.resource().awaitGone();
-        assertThat(auditor.audit(org).path("runs").asInt()).as("records outlive the Org").isEqualTo(2);
+        assertThat(auditor.audit(org).path("runs").asInt())
+                .as("records outlive the Org")
+                .isEqualTo(2);
         assertThat(org.apply().awaitNotReady().path("message").asText()).contains("adoptData");
         assertThat(paddock("org", "erase", org.name()).failed()).contains("--yes");
         String tombstone = paddock("org", "erase", org.name(), "--yes").succeeded();
@@ -65,7 +67,9 @@ class CustodyIT {
         org.run(WRITE).awaitSuccess();
         assertThat(download(org, Hashes.of("kept"))).isEqualTo(200);
         JsonNode audit = auditor.audit(org);
-        assertThat(Stream.of("runs", "tombstones", "removed").map(field -> audit.path(field).asInt())).containsExactly(1, 1, 2);
+        assertThat(Stream.of("runs", "tombstones", "removed")
+                        .map(field -> audit.path(field).asInt()))
+                .containsExactly(1, 1, 2);
     }
 
     @Test

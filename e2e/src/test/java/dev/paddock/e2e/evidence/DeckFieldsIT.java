@@ -1,39 +1,58 @@
 package dev.paddock.e2e.evidence;
 
-import dev.paddock.e2e.harness.ClusterTest;
-import dev.paddock.e2e.harness.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.LinkedHashMap;
-import java.util.List;
-import dev.paddock.e2e.harness.Operations;
-import dev.paddock.e2e.harness.Run;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.paddock.e2e.harness.TestOrg;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.paddock.e2e.harness.Upstream;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.paddock.e2e.harness.Operations.exec;
 import static dev.paddock.e2e.harness.Operations.op;
 import static dev.paddock.e2e.harness.Operations.python;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.paddock.e2e.harness.ClusterTest;
+import dev.paddock.e2e.harness.Json;
+import dev.paddock.e2e.harness.Operations;
+import dev.paddock.e2e.harness.Run;
+import dev.paddock.e2e.harness.TestOrg;
+import dev.paddock.e2e.harness.Upstream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** Every kind of event and artifact carries the fields that an auditor is promised. */
 @ClusterTest
 class DeckFieldsIT {
     /** The two events of a renewal are in {@code ExpiryIT}. */
     private static final List<String> EVENTS = List.of(
-            "runner.selected", "runner.started", "runner.policy.loaded", "runner.manifest.loaded", "runner.rejected",
-            "capability.requested", "capability.granted", "capability.denied", "sandbox.exec.started", "sandbox.exec.denied",
-            "sandbox.exec.finished", "artifact.created", "process.timeout", "network.denied", "path.denied");
+            "runner.selected",
+            "runner.started",
+            "runner.policy.loaded",
+            "runner.manifest.loaded",
+            "runner.rejected",
+            "capability.requested",
+            "capability.granted",
+            "capability.denied",
+            "sandbox.exec.started",
+            "sandbox.exec.denied",
+            "sandbox.exec.finished",
+            "artifact.created",
+            "process.timeout",
+            "network.denied",
+            "path.denied");
 
-    private static final List<String> OF_EVERY_STEP = List.of("runId", "operationId", "correlationId", "runnerHash", "policyHash", "manifestHash", "op");
+    private static final List<String> OF_EVERY_STEP =
+            List.of("runId", "operationId", "correlationId", "runnerHash", "policyHash", "manifestHash", "op");
     private static final List<String> OF_AN_OUTCOME = List.of("decision", "durationMs", "artifacts");
-    private static final List<String> OF_AN_ARTIFACT = List.of("kind", "label", "path", "url", "hash", "redactionLevel", "metadata", "runId", "operationId");
+    private static final List<String> OF_AN_ARTIFACT =
+            List.of("kind", "label", "path", "url", "hash", "redactionLevel", "metadata", "runId", "operationId");
     private static final String CONTENT = "the-content-of-a-file";
 
     @Test
     void everyOperationAllowedOrDeniedIsFullyRecorded(TestOrg org, Upstream upstream) {
-        upstream.equip(org, "[{name: no-jq, when: 'op == \"exec_argv\" && args.argv[0] == \"jq\"', effect: Deny}]", "", upstream.tool(org, "site", "methods: [GET]"));
+        upstream.equip(
+                org,
+                "[{name: no-jq, when: 'op == \"exec_argv\" && args.argv[0] == \"jq\"', effect: Deny}]",
+                "",
+                upstream.tool(org, "site", "methods: [GET]"));
         var outcomes = new LinkedHashMap<JsonNode, String>();
         outcomes.put(op("artifact_write", "{path: outputs/a, content: %s}".formatted(CONTENT)), "ok");
         outcomes.put(op("artifact_read", "path: outputs/a"), "ok");
@@ -48,14 +67,17 @@ class DeckFieldsIT {
         outcomes.put(Operations.call("payroll", "GET", "/"), "tool_not_allowed");
         outcomes.put(op("browser_step", "{sessionId: a, action: read}"), "op_not_allowed");
 
-        Run run = org.run("sandboxModes: [workspace-write, network-proxy-only]", outcomes.keySet().stream().map(Operations::mayFail).toArray(JsonNode[]::new));
+        Run run = org.run(
+                "sandboxModes: [workspace-write, network-proxy-only]",
+                outcomes.keySet().stream().map(Operations::mayFail).toArray(JsonNode[]::new));
         Run rejected = org.run("sandboxModes: [danger-full-access]", exec("true"));
 
         assertThat(run.awaitSuccess().outcomes()).containsExactlyElementsOf(outcomes.values());
         JsonNode events = run.events();
         JsonNode artifacts = run.artifacts();
         for (JsonNode step : run.status().path("operations")) {
-            List<JsonNode> steps = Json.where(events, "operationId", step.path("id").asText());
+            List<JsonNode> steps =
+                    Json.where(events, "operationId", step.path("id").asText());
             assertThat(steps).hasSizeGreaterThan(2).allSatisfy(event -> assertHas(event, OF_EVERY_STEP));
             assertOutcome(org, step, steps.getLast());
         }
@@ -64,8 +86,10 @@ class DeckFieldsIT {
         assertThat(events.toString()).doesNotContain(CONTENT, "x".repeat(1000));
 
         rejected.await("Rejected", "sandbox_mode_not_allowed");
-        assertThat(new String(rejected.artifact("denial-report.json"), UTF_8)).contains("sandbox_mode_not_allowed", rejected.name());
-        assertThat(Stream.concat(run.eventTypes().stream(), rejected.eventTypes().stream())).containsAll(EVENTS);
+        assertThat(new String(rejected.artifact("denial-report.json"), UTF_8))
+                .contains("sandbox_mode_not_allowed", rejected.name());
+        assertThat(Stream.concat(run.eventTypes().stream(), rejected.eventTypes().stream()))
+                .containsAll(EVENTS);
     }
 
     private static void assertOutcome(TestOrg org, JsonNode step, JsonNode last) {
@@ -73,7 +97,10 @@ class DeckFieldsIT {
         assertThat(last.path("reason")).isEqualTo(step.path("reason"));
         if (step.path("status").asText().equals("denied")) {
             assertThat(last.path("type").asText()).isEqualTo("sandbox.exec.denied");
-            String hash = Json.where(last.path("artifacts"), "kind", "denial_report").getFirst().path("hash").asText();
+            String hash = Json.where(last.path("artifacts"), "kind", "denial_report")
+                    .getFirst()
+                    .path("hash")
+                    .asText();
             JsonNode report = Json.parse(new String(org.artifact(hash), UTF_8));
             assertHas(report, OF_EVERY_STEP);
             assertThat(report.path("reason")).isEqualTo(step.path("reason"));
@@ -84,6 +111,9 @@ class DeckFieldsIT {
     }
 
     private static void assertHas(JsonNode object, List<String> fields) {
-        assertThat(fields).allSatisfy(field -> assertThat(object.hasNonNull(field)).as("%s in %s", field, object).isTrue());
+        assertThat(fields)
+                .allSatisfy(field -> assertThat(object.hasNonNull(field))
+                        .as("%s in %s", field, object)
+                        .isTrue());
     }
 }

@@ -1,40 +1,39 @@
 package dev.paddock.e2e.evidence;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import dev.paddock.e2e.harness.DisruptiveTest;
-import java.time.Duration;
-import dev.paddock.e2e.harness.Env;
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import dev.paddock.e2e.harness.Resource;
-import dev.paddock.e2e.harness.Run;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import dev.paddock.e2e.harness.TestOrg;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.paddock.e2e.harness.Unchecked;
-import dev.paddock.e2e.harness.Upstream;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static dev.paddock.e2e.harness.Waiting.eventually;
+import static dev.paddock.e2e.evidence.Auditor.paddock;
 import static dev.paddock.e2e.harness.Operations.exec;
 import static dev.paddock.e2e.harness.Operations.op;
+import static dev.paddock.e2e.harness.Waiting.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import static dev.paddock.e2e.evidence.Auditor.paddock;
-
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.paddock.e2e.harness.DisruptiveTest;
+import dev.paddock.e2e.harness.Env;
+import dev.paddock.e2e.harness.Resource;
+import dev.paddock.e2e.harness.Run;
+import dev.paddock.e2e.harness.TestOrg;
+import dev.paddock.e2e.harness.Unchecked;
+import dev.paddock.e2e.harness.Upstream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 
 /**
@@ -101,7 +100,9 @@ class FaultIT {
         paddock("restore", "--resume").succeeded();
         org.run("idempotencyKey: once", WRITE).awaitSuccess();
         org.run(WRITE).awaitSuccess();
-        assertThat(auditor.audit(org).path("runs").asInt()).as("the repeat is no run of its own").isEqualTo(4);
+        assertThat(auditor.audit(org).path("runs").asInt())
+                .as("the repeat is no run of its own")
+                .isEqualTo(4);
         org.awaitNoPods();
     }
 
@@ -109,11 +110,14 @@ class FaultIT {
     @Order(3)
     void postgresLosesNothingAndRunsNothingTwice(TestOrg org, Upstream upstream) {
         release.moveToPostgres();
-        endure(org, upstream, List.of(
-                new Fault("kill the leader", _ -> killActive()),
-                new Fault("pause the leader", _ -> pauseUntilDeposed()),
-                new Fault("restart PostgreSQL", _ -> restart("postgres")),
-                new Fault("stop S3", _ -> restart("s3"))));
+        endure(
+                org,
+                upstream,
+                List.of(
+                        new Fault("kill the leader", _ -> killActive()),
+                        new Fault("pause the leader", _ -> pauseUntilDeposed()),
+                        new Fault("restart PostgreSQL", _ -> restart("postgres")),
+                        new Fault("stop S3", _ -> restart("s3"))));
     }
 
     private void endure(TestOrg org, Upstream upstream, List<Fault> faults) {
@@ -124,7 +128,10 @@ class FaultIT {
                 long began = System.nanoTime();
                 fault.strike().accept(load);
                 load.awaitProgress();
-                IO.println("%s: over after %d s".formatted(fault.name(), Duration.ofNanos(System.nanoTime() - began).toSeconds()));
+                IO.println("%s: over after %d s"
+                        .formatted(
+                                fault.name(),
+                                Duration.ofNanos(System.nanoTime() - began).toSeconds()));
             }
             List<OpenRun> runs = load.finish();
             IO.println("seed %d: %s".formatted(SEED, new Checker(org, upstream, robbed).check(runs)));
@@ -136,7 +143,8 @@ class FaultIT {
     }
 
     private static void cut(OpenRun run, Load load) {
-        eventually("a connection to cut").until(() -> LocalNode.cutConnection(run.pod().get()));
+        eventually("a connection to cut")
+                .until(() -> LocalNode.cutConnection(run.pod().get()));
         load.awaitProgress();
     }
 
@@ -153,10 +161,11 @@ class FaultIT {
         try (OutputStream out = Files.newOutputStream(filler)) {
             eventually("the ledger to run out of room").until(() -> {
                 assertThatThrownBy(() -> {
-                    while (true) {
-                        out.write(new byte[64 << 10]);
-                    }
-                }).isInstanceOf(IOException.class);
+                            while (true) {
+                                out.write(new byte[64 << 10]);
+                            }
+                        })
+                        .isInstanceOf(IOException.class);
                 return ScratchRelease.log(operator).contains("the ledger can't be written");
             });
         }
@@ -168,7 +177,11 @@ class FaultIT {
         ProcessHandle process = LocalNode.process(leader);
         LocalNode.signal(process, "STOP");
         try {
-            eventually("another leader").until(release::active, pods -> pods.size() == 1 && !Resource.of(pods.getFirst()).equals(Resource.of(leader)));
+            eventually("another leader")
+                    .until(
+                            release::active,
+                            pods -> pods.size() == 1
+                                    && !Resource.of(pods.getFirst()).equals(Resource.of(leader)));
         } finally {
             LocalNode.signal(process, "CONT");
         }

@@ -1,25 +1,25 @@
 package dev.paddock.e2e.evidence;
 
-import dev.paddock.e2e.harness.Api;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.stream.IntStream;
+import static dev.paddock.e2e.harness.Operations.exec;
+import static dev.paddock.e2e.harness.Waiting.eventually;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
+import dev.paddock.e2e.harness.Api;
 import dev.paddock.e2e.harness.Operations;
 import dev.paddock.e2e.harness.TestOrg;
 import dev.paddock.e2e.harness.Unchecked;
 import dev.paddock.e2e.harness.Upstream;
-import static dev.paddock.e2e.harness.Waiting.eventually;
-import static dev.paddock.e2e.harness.Operations.exec;
-
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** Agents that keep runs going. Each operation leaves a mark, in the workspace or at the upstream. */
 final class Load implements AutoCloseable {
@@ -40,7 +40,11 @@ final class Load implements AutoCloseable {
 
     Load(TestOrg org, Upstream upstream, Random random) {
         this.org = org;
-        upstream.equip(org, "[{name: writes, when: 'op == \"http_request\"', effect: Allow}]", "", upstream.tool(org, "site", "{methods: [POST], requestsPerMinute: 100000}"));
+        upstream.equip(
+                org,
+                "[{name: writes, when: 'op == \"http_request\"', effect: Allow}]",
+                "",
+                upstream.tool(org, "site", "{methods: [POST], requestsPerMinute: 100000}"));
         api = OpenRun.agent(org);
         for (int i = 0; i < AGENTS; i++) {
             agents.add(new Agent(new Random(random.nextLong())));
@@ -50,8 +54,11 @@ final class Load implements AutoCloseable {
 
     /** Waits until every agent has had two more operations succeed. */
     void awaitProgress() {
-        List<Integer> before = agents.stream().map(agent -> agent.successes.get()).toList();
-        eventually("every agent to get on").until(() -> IntStream.range(0, AGENTS).allMatch(i -> agents.get(i).successes() >= before.get(i) + 2));
+        List<Integer> before =
+                agents.stream().map(agent -> agent.successes.get()).toList();
+        eventually("every agent to get on")
+                .until(() ->
+                        IntStream.range(0, AGENTS).allMatch(i -> agents.get(i).successes() >= before.get(i) + 2));
     }
 
     /** Acts on a live run, which its agent doesn't close meanwhile. */
@@ -108,9 +115,11 @@ final class Load implements AutoCloseable {
             int length = random.nextInt(3, 25);
             for (int i = 1; (i <= length || lingering) && !stopping; i++) {
                 String id = "op-" + i;
-                JsonNode answer = run.send(id, random.nextInt(3) == 0
-                        ? Operations.call("site", "POST", "/slow/" + run.name() + "/" + id)
-                        : exec("python", "-c", MARK, id, "" + random.nextInt(300)));
+                JsonNode answer = run.send(
+                        id,
+                        random.nextInt(3) == 0
+                                ? Operations.call("site", "POST", "/slow/" + run.name() + "/" + id)
+                                : exec("python", "-c", MARK, id, "" + random.nextInt(300)));
                 if (!answer.has("op")) {
                     break;
                 }

@@ -1,24 +1,25 @@
 package dev.paddock.e2e.evidence;
 
+import static dev.paddock.e2e.harness.Json.yaml;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.paddock.e2e.harness.Api;
-import java.util.Collections;
+import dev.paddock.e2e.harness.Json;
+import dev.paddock.e2e.harness.Resource;
+import dev.paddock.e2e.harness.TestOrg;
+import dev.paddock.e2e.harness.User;
+import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.time.Instant;
-import dev.paddock.e2e.harness.Json;
-import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.function.Predicate;
-import dev.paddock.e2e.harness.Resource;
 import java.util.Set;
-import dev.paddock.e2e.harness.TestOrg;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.paddock.e2e.harness.User;
-import static dev.paddock.e2e.harness.Json.yaml;
-
-import java.net.http.HttpResponse;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 
 /** An interactive run, as a client that repeats each request until it is answered, and remembers what it was told. */
 public final class OpenRun {
@@ -34,8 +35,12 @@ public final class OpenRun {
     public OpenRun(TestOrg org, Api api, String... modes) {
         this.api = api;
         String runs = "/v1/orgs/" + org.name() + "/runs";
-        JsonNode spec = yaml("{runnerManifest: toolbox, interactive: true, sandboxModes: %s, idempotencyKey: %s}".formatted(Json.tree(modes), TestOrg.uniqueName("key")));
-        created = insist(runs + "?wait=true&" + BRIEFLY, spec, run -> run.has("metadata") && !run.at("/status/phase").asText().equals("Pending"));
+        JsonNode spec = yaml("{runnerManifest: toolbox, interactive: true, sandboxModes: %s, idempotencyKey: %s}"
+                .formatted(Json.tree(modes), TestOrg.uniqueName("key")));
+        created = insist(
+                runs + "?wait=true&" + BRIEFLY,
+                spec,
+                run -> run.has("metadata") && !run.at("/status/phase").asText().equals("Pending"));
         path = runs + "/" + name();
     }
 
@@ -55,18 +60,36 @@ public final class OpenRun {
     }
 
     Resource pod() {
-        return new Resource("v1", "Pod", created.at("/metadata/namespace").asText(), created.at("/status/runner/pod").asText());
+        return new Resource(
+                "v1",
+                "Pod",
+                created.at("/metadata/namespace").asText(),
+                created.at("/status/runner/pod").asText());
     }
 
     /** Returns the result, or the problem if the run takes no more. */
     public JsonNode send(String id, JsonNode operation) {
-        JsonNode answer = insist(path + "/operations?" + BRIEFLY, operation.<ObjectNode>deepCopy().put("id", id), result -> !result.path("status").asText().equals("pending"));
+        JsonNode answer = insist(
+                path + "/operations?" + BRIEFLY,
+                operation.<ObjectNode>deepCopy().put("id", id),
+                result -> !result.path("status").asText().equals("pending"));
         told.put(id, answer);
         return answer;
     }
 
+    /** Each must succeed. */
+    public void repeat(JsonNode operation, int times) {
+        for (int i = 0; i < times; i++) {
+            assertThat(send("op-" + i, operation).path("status").asText()).isEqualTo("ok");
+        }
+    }
+
     public void close() {
-        phase = insist(path + "/close?" + BRIEFLY, yaml(""), run -> run.has("metadata") && !OPEN_PHASES.contains(run.at("/status/phase").asText()))
+        phase = insist(
+                        path + "/close?" + BRIEFLY,
+                        yaml(""),
+                        run -> run.has("metadata")
+                                && !OPEN_PHASES.contains(run.at("/status/phase").asText()))
                 .at("/status/phase")
                 .asText();
     }

@@ -1,19 +1,18 @@
 package dev.paddock.e2e.evidence;
 
-import dev.paddock.e2e.harness.Command;
+import static dev.paddock.e2e.harness.Waiting.eventually;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.paddock.e2e.harness.Command;
 import dev.paddock.e2e.harness.Env;
 import dev.paddock.e2e.harness.Json;
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.paddock.e2e.harness.Kube;
-import java.util.List;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
 import dev.paddock.e2e.harness.Release;
 import dev.paddock.e2e.harness.Resource;
-import java.util.stream.Stream;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import static dev.paddock.e2e.harness.Waiting.eventually;
+import java.nio.file.Path;
+import java.util.List;
 
 /** The release on an empty store of a test's own. Closing it gives the release its volume back, as that was. */
 public final class ScratchRelease implements AutoCloseable {
@@ -26,9 +25,21 @@ public final class ScratchRelease implements AutoCloseable {
 
     private ScratchRelease(boolean onDisk) {
         assumeTrue(LocalNode.exists(), "not the local cluster");
-        assumeTrue(Release.DEPLOYMENT.get().at("/spec/template/spec/volumes").toString().contains("persistentVolumeClaim"), "the release is not on its volume");
-        String name = new Resource("v1", "PersistentVolumeClaim", Release.NAMESPACE, "paddock-data").get().at("/spec/volumeName").asText();
-        volume = new Resource("v1", "PersistentVolume", "", name).get().at("/spec/local/path").asText();
+        assumeTrue(
+                Release.DEPLOYMENT
+                        .get()
+                        .at("/spec/template/spec/volumes")
+                        .toString()
+                        .contains("persistentVolumeClaim"),
+                "the release is not on its volume");
+        String name = new Resource("v1", "PersistentVolumeClaim", Release.NAMESPACE, "paddock-data")
+                .get()
+                .at("/spec/volumeName")
+                .asText();
+        volume = new Resource("v1", "PersistentVolume", "", name)
+                .get()
+                .at("/spec/local/path")
+                .asText();
         LocalNode.stores("remove");
         stop();
         if (onDisk) {
@@ -62,7 +73,10 @@ public final class ScratchRelease implements AutoCloseable {
         LocalNode.stores("start", "postgres");
         LocalNode.stores("start", "s3");
         postgres = true;
-        Release.upgrade(Json.parse(LocalNode.stores("values")).propertyStream().map(value -> value.getKey() + "=" + value.getValue()).toArray(String[]::new));
+        Release.upgrade(Json.parse(LocalNode.stores("values"))
+                .propertyStream()
+                .map(value -> value.getKey() + "=" + value.getValue())
+                .toArray(String[]::new));
         awaitActive();
     }
 
@@ -71,7 +85,9 @@ public final class ScratchRelease implements AutoCloseable {
         int replicas = postgres ? 2 : 1;
         eventually(replicas + " ready replicas").until(() -> ready("").size() == replicas);
         Release.awaitApi();
-        return eventually("one active replica").until(this::active, pods -> pods.size() == 1).getFirst();
+        return eventually("one active replica")
+                .until(this::active, pods -> pods.size() == 1)
+                .getFirst();
     }
 
     List<JsonNode> active() {
@@ -86,21 +102,30 @@ public final class ScratchRelease implements AutoCloseable {
     }
 
     public static String log(JsonNode pod) {
-        return Kube.client().pods().inNamespace(Release.NAMESPACE).withName(Resource.of(pod).name()).getLog();
+        return Kube.client()
+                .pods()
+                .inNamespace(Release.NAMESPACE)
+                .withName(Resource.of(pod).name())
+                .getLog();
     }
 
     private static List<JsonNode> ready(String query) {
         return Kube.get(PODS + query)
                 .path("items")
                 .valueStream()
-                .filter(pod -> !pod.path("metadata").has("deletionTimestamp") && Resource.condition(pod, "Ready").path("status").asText().equals("True"))
+                .filter(pod -> !pod.path("metadata").has("deletionTimestamp")
+                        && Resource.condition(pod, "Ready")
+                                .path("status")
+                                .asText()
+                                .equals("True"))
                 .<JsonNode>map(pod -> ((ObjectNode) pod).put("apiVersion", "v1").put("kind", "Pod"))
                 .toList();
     }
 
     private static void stop() {
         Release.DEPLOYMENT.patch("spec: {replicas: 0}");
-        eventually("the operator to stop").until(() -> Kube.get(PODS).path("items").isEmpty());
+        eventually("the operator to stop")
+                .until(() -> Kube.get(PODS).path("items").isEmpty());
     }
 
     @Override
@@ -109,7 +134,10 @@ public final class ScratchRelease implements AutoCloseable {
         LocalNode.mounts("umount", "--lazy", volume);
         Command.run("rm", "-r", folder.toString()).succeeded();
         postgres = false;
-        Release.upgrade("replicas=1", "postgres={\"url\":\"\",\"secretName\":\"\"}", "s3={\"endpoint\":\"\",\"bucket\":\"\",\"secretName\":\"\"}");
+        Release.upgrade(
+                "replicas=1",
+                "postgres={\"url\":\"\",\"secretName\":\"\"}",
+                "s3={\"endpoint\":\"\",\"bucket\":\"\",\"secretName\":\"\"}");
         LocalNode.stores("remove");
         awaitActive();
     }

@@ -111,7 +111,8 @@ class InspectorIT {
 
         assertThat(tab.locator(".banner")).containsText(Pattern.compile("Stopped at op-7\\s+policy_denied"));
         assertThat(operation(tab, 7).locator(".facts")).containsText("no-cat");
-        assertThat(tab.locator(".chain")).containsText("All %d entries match".formatted(stopped.events().size()));
+        assertThat(tab.locator(".chain"))
+                .containsText("All %d entries match".formatted(stopped.events().size()));
         assertThat(tab.locator(".trail li")).containsText(new String[] {
             "release",
             "toolbox",
@@ -230,14 +231,15 @@ class InspectorIT {
         byte[] form = "<form method=post action='%s'><button>Go</button></form>"
                 .formatted(decide)
                 .getBytes(UTF_8);
-        var neighbour = HttpServer.create(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 0, "/", exchange -> {
-            try (exchange) {
-                cookies.add(String.valueOf(exchange.getRequestHeaders().getFirst("Cookie")));
-                exchange.getResponseHeaders().set("Content-Type", "text/html");
-                exchange.sendResponseHeaders(200, form.length);
-                exchange.getResponseBody().write(form);
-            }
-        });
+        var neighbour =
+                HttpServer.create(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 0, "/", exchange -> {
+                    try (exchange) {
+                        cookies.add(String.valueOf(exchange.getRequestHeaders().getFirst("Cookie")));
+                        exchange.getResponseHeaders().set("Content-Type", "text/html");
+                        exchange.sendResponseHeaders(200, form.length);
+                        exchange.getResponseBody().write(form);
+                    }
+                });
         neighbour.start();
         try {
             tab.navigate("http://127.0.0.1:" + neighbour.getAddress().getPort());
@@ -256,8 +258,11 @@ class InspectorIT {
         assertThat(tab.content()).doesNotContain(foreign.name(), hidden.name());
         String hash = stopped.artifacts().at("/0/hash").asText();
         String query = "?org=%s&run=%s&hash=%s".formatted(foreign.name(), hidden.name(), hash);
-        for (String page : List.of("runs", "run", "operation", "chain", "receipt", "artifact", "image", "download", "org")) {
-            assertThat(tab.navigate(Ui.address(tab, page + query)).status()).as(page).isEqualTo(403);
+        for (String page :
+                List.of("runs", "run", "operation", "chain", "receipt", "artifact", "image", "download", "org")) {
+            assertThat(tab.navigate(Ui.address(tab, page + query)).status())
+                    .as(page)
+                    .isEqualTo(403);
         }
         String id = hidden.resource().get().at("/metadata/uid").asText();
         assertThat(tab.navigate(Ui.address(tab, "run?org=%s&run=%s".formatted(org.name(), id)))
@@ -302,7 +307,8 @@ class InspectorIT {
         link(tab, org.name()).click();
 
         assertThat(tab.locator(".manifests tbody tr"))
-                .containsText(Pattern.compile("(?s)toolbox.*Ready.*release.*in \\d+ (days|hours|minutes).*No pool"));
+                .containsText(Pattern.compile(
+                        "toolbox.*Ready.*release.*in \\d+ (days|hours|minutes).*No pool", Pattern.DOTALL));
         assertThat(tab.locator(".legend")).containsText("policy_denied 1");
         assertThat(tab.locator(".chart rect").first()).isVisible();
         tab.locator("tr", new Page.LocatorOptions().setHasText("no-cat"))

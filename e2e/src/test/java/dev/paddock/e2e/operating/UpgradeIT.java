@@ -57,7 +57,7 @@ class UpgradeIT {
             assertThat(CRD.get().toString()).contains("addedLater");
 
             helm("uninstall", "paddock", "--wait", "--cascade=foreground");
-            assertThat(Release.DEPLOYMENT.get().isMissingNode()).isTrue();
+            Release.DEPLOYMENT.awaitGone();
             for (Resource resource : List.of(
                     grant,
                     waiting.resource(),

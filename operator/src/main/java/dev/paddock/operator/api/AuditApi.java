@@ -1,23 +1,23 @@
 package dev.paddock.operator.api;
 
-import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
-import jakarta.ws.rs.core.Context;
-import jakarta.ws.rs.GET;
-import jakarta.ws.rs.core.MediaType;
-import jakarta.ws.rs.PathParam;
-import jakarta.ws.rs.Produces;
-import dev.paddock.operator.keys.ReceiptKeys;
-import dev.paddock.operator.ledger.Receipts;
-import jakarta.ws.rs.core.Response;
-import io.vertx.ext.web.RoutingContext;
-import io.smallrye.common.annotation.RunOnVirtualThread;
-import jakarta.ws.rs.core.StreamingOutput;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.paddock.operator.keys.ReceiptKeys;
+import dev.paddock.operator.ledger.Receipts;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.core.StreamingOutput;
 import java.io.OutputStreamWriter;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 
 /** What an auditor takes away: the public keys, and all of an Org's records. */
 @Path("/v1")

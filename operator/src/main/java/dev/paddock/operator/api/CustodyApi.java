@@ -1,37 +1,37 @@
 package dev.paddock.operator.api;
 
-import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
-import dev.paddock.core.ledger.BackupFormat;
-import dev.paddock.operator.custody.Backups;
-import dev.paddock.operator.trust.Catalog;
-import jakarta.ws.rs.core.Context;
-import jakarta.ws.rs.GET;
-import java.io.IOException;
-import java.io.InputStream;
-import dev.paddock.core.Json;
-import jakarta.ws.rs.core.MediaType;
 import static dev.paddock.core.Reason.NOT_FOUND;
-import dev.paddock.operator.ledger.OrgRecords;
-import java.io.OutputStream;
-import jakarta.ws.rs.POST;
-import jakarta.ws.rs.PathParam;
-import jakarta.ws.rs.Produces;
-import dev.paddock.operator.keys.ReceiptKeys;
-import dev.paddock.core.RefusedException;
-import jakarta.ws.rs.core.Response;
-import io.vertx.ext.web.RoutingContext;
-import io.smallrye.common.annotation.RunOnVirtualThread;
-import dev.paddock.operator.custody.Shredder;
-import dev.paddock.operator.ledger.Snapshots;
-import jakarta.ws.rs.core.StreamingOutput;
-import dev.paddock.core.Text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.paddock.core.Json;
+import dev.paddock.core.RefusedException;
+import dev.paddock.core.Text;
+import dev.paddock.core.ledger.BackupFormat;
+import dev.paddock.operator.custody.Backups;
+import dev.paddock.operator.custody.Shredder;
+import dev.paddock.operator.keys.ReceiptKeys;
+import dev.paddock.operator.ledger.OrgRecords;
+import dev.paddock.operator.ledger.Snapshots;
+import dev.paddock.operator.trust.Catalog;
 import io.quarkus.runtime.Quarkus;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.core.StreamingOutput;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.media.Content;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.jboss.logging.Logger;
 
 /** Erasure, backup and restore. Each has a verb of its own on Orgs, which no role of the chart gives. */
@@ -51,7 +51,14 @@ public final class CustodyApi {
     private final ReceiptKeys keys;
     private volatile boolean restarting;
 
-    CustodyApi(Access access, Catalog catalog, OrgRecords records, Shredder shredder, Backups backups, Snapshots snapshots, ReceiptKeys keys) {
+    CustodyApi(
+            Access access,
+            Catalog catalog,
+            OrgRecords records,
+            Shredder shredder,
+            Backups backups,
+            Snapshots snapshots,
+            ReceiptKeys keys) {
         this.access = access;
         this.catalog = catalog;
         this.records = records;
@@ -68,7 +75,9 @@ public final class CustodyApi {
     public byte[] erase(@Context RoutingContext http, @PathParam("org") String org) throws IOException {
         String user = admit(http, "erase", org);
         if (records.owner(org).isEmpty()) {
-            throw NOT_FOUND.because("the ledger knows no Org " + Text.quoted(org)).exception();
+            throw NOT_FOUND
+                    .because("the ledger knows no Org " + Text.quoted(org))
+                    .exception();
         }
         return shredder.erase(org, user).getBytes(UTF_8);
     }
@@ -91,7 +100,9 @@ public final class CustodyApi {
 
     @POST
     @Path("restore")
-    @Operation(summary = "Restore a backup", description = "Needs the verb restore on all Orgs. The operator then restarts, suspended.")
+    @Operation(
+            summary = "Restore a backup",
+            description = "Needs the verb restore on all Orgs. The operator then restarts, suspended.")
     @RequestBody(content = @Content(mediaType = GZIP))
     @APIResponse(responseCode = "200", description = "What the backup held.")
     public byte[] restore(@Context RoutingContext http, InputStream body) throws IOException {
@@ -144,7 +155,8 @@ public final class CustodyApi {
         Caller caller = access.caller(http);
         caller.demand(Right.of(verb, "orgs", "", org));
         if (restarting) {
-            throw new Problem(Response.Status.SERVICE_UNAVAILABLE, "the operator is restarting after a restore; try again");
+            throw new Problem(
+                    Response.Status.SERVICE_UNAVAILABLE, "the operator is restarting after a restore; try again");
         }
         return caller;
     }

@@ -1,21 +1,20 @@
 package dev.paddock.operator.api;
 
-import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
-import jakarta.ws.rs.core.Context;
-import jakarta.ws.rs.GET;
-import jakarta.ws.rs.core.MediaType;
 import static dev.paddock.core.Reason.NOT_FOUND;
-import jakarta.ws.rs.PathParam;
-import jakarta.ws.rs.Produces;
-import dev.paddock.operator.ledger.Receipts;
-import jakarta.ws.rs.core.Response;
-import io.vertx.ext.web.RoutingContext;
-import io.smallrye.common.annotation.RunOnVirtualThread;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.paddock.operator.ledger.Receipts;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
 import org.eclipse.microprofile.openapi.annotations.Operation;
-import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 
 /** A finished run's receipt. */
 @Path("/v1/orgs/{org}/runs")
@@ -41,8 +40,13 @@ public final class ReceiptsApi {
         return lookup.record(found)
                 .flatMap(record -> receipts.of(org, record.request().id()))
                 .orElseThrow(() -> found.live().isPresent()
-                        ? new Problem(Response.Status.CONFLICT, "run %s gets its receipt when it has finished".formatted(found.name()))
-                        : NOT_FOUND.because("run %s is not in the ledger: it was never recorded, or has been removed".formatted(found.name())).exception())
+                        ? new Problem(
+                                Response.Status.CONFLICT,
+                                "run %s gets its receipt when it has finished".formatted(found.name()))
+                        : NOT_FOUND
+                                .because("run %s is not in the ledger: it was never recorded, or has been removed"
+                                        .formatted(found.name()))
+                                .exception())
                 .getBytes(UTF_8);
     }
 }

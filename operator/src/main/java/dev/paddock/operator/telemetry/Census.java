@@ -19,6 +19,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -53,11 +54,13 @@ public final class Census {
     }
 
     void take(Gauges gauges) {
+        Set<String> orgs = catalog.orgNames();
         caches.stream().flatMap(Supplier::get).forEach(resource -> {
             if (resource instanceof Org org) {
                 count(org, gauges);
             } else {
                 catalog.tenancy(resource.getMetadata().getNamespace())
+                        .filter(tenancy -> orgs.contains(tenancy.org()))
                         .ifPresent(tenancy -> count(resource, tenancy.org(), gauges));
             }
         });

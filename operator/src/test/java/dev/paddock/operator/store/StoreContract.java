@@ -133,7 +133,9 @@ abstract class StoreContract {
         RunRecord.Request run = store.start(org, "many");
         store.ledger.write(run.id(), writer -> {
             for (int i = 1; i <= 900; i++) {
-                writer.artifact(Artifact.of(run, "op-1", "output", "a".repeat(4000) + i, Store.hash(""), 0, "none"), Json.object());
+                writer.artifact(
+                        Artifact.of(run, "op-1", "output", "a".repeat(4000) + i, Store.hash(""), 0, "none"),
+                        Json.object());
             }
         });
         store.finish(run);
