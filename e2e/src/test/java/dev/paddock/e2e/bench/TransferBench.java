@@ -1,5 +1,6 @@
 package dev.paddock.e2e.bench;
 
+import dev.paddock.e2e.harness.Witness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -23,13 +24,14 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class TransferBench {
 
     @Test
-    void oneGibibyte(TestOrg org, TestOrg plain, Report report) throws Exception {
+    void oneGibibyte(TestOrg org, Witness plain, Report report) throws Exception {
         org.apply().awaitReady();
         Agent agent = Agent.of(org);
         Path folder = Env.scratch();
         String file = folder + "/in";
         String copy = folder + "/out";
-        String remote = plain.namespace() + "/" + podWithTar(plain, folder).name() + ":/data/file";
+        Resource pod = podWithTar(plain.pod().namespace(), folder);
+ String remote = pod.namespace() + "/" + pod.name() + ":/data/file";
         String hash = "sha256:"
                 + shell("openssl rand 1073741824 | tee %s | openssl sha256 -r".formatted(file))
                         .substring(0, 64);
@@ -55,12 +57,12 @@ class TransferBench {
     }
 
     /** {@code kubectl cp} runs tar in the pod. */
-    private static Resource podWithTar(TestOrg plain, Path folder) throws IOException {
+    private static Resource podWithTar(String namespace, Path folder) throws IOException {
         Path profile = Files.writeString(
                 folder.resolve("tar.yaml"), "{name: tar, operations: [exec_argv], executables: [tar, sleep]}");
         String image = shell("paddock runner build %s --push \"$PADDOCK_REGISTRY\"/paddock/tar".formatted(profile))
                 .strip();
-        Resource pod = Kube.create(plain.resource("v1", "Pod", "tar").with("""
+        Resource pod = Kube.create(new Resource("v1", "Pod", namespace, "tar").with("""
                 spec:
                   terminationGracePeriodSeconds: 0
                   volumes: [{name: data, emptyDir: {}}]

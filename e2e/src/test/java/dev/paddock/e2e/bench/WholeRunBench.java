@@ -1,5 +1,6 @@
 package dev.paddock.e2e.bench;
 
+import dev.paddock.e2e.harness.Witness;
 import static dev.paddock.e2e.bench.WarmBench.times;
 import static dev.paddock.e2e.harness.Operations.exec;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -59,13 +60,13 @@ class WholeRunBench {
     }
 
     @Test
-    void throughTheCli(TestOrg org, TestOrg plain, Report report) throws Exception {
+    void throughTheCli(TestOrg org, Witness plain, Report report) throws Exception {
         Agent agent = Agent.of(org.withToolbox());
         String config = " --kubeconfig=" + agent.kubeconfig();
         String run = "paddock run --manifest toolbox" + config;
         String kubectl =
                 "kubectl run bench --rm -i --restart=Never --namespace %s --image %s --command -- /runtime/bin/"
-                        .formatted(plain.namespace(), Manifest.toolboxImage());
+                        .formatted(plain.pod().namespace(), Manifest.toolboxImage());
         Path large = Files.write(Env.scratch().resolve("large"), new byte[100_000_000]);
 
         Samples first = processes(org, 0, 1, run + " -- true");

@@ -1,5 +1,6 @@
 package dev.paddock.operator.store;
 
+import org.junit.jupiter.api.AutoClose;
 import static dev.paddock.operator.store.Store.about;
 import static dev.paddock.operator.store.Store.hash;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -48,6 +49,7 @@ abstract class StoreContract {
 
     final String org = "a" + UUID.randomUUID();
     final String other = "b" + UUID.randomUUID();
+    @AutoClose
     Store store;
 
     /** Each call is another operator on the same data. */
@@ -65,10 +67,7 @@ abstract class StoreContract {
         store = open();
     }
 
-    @AfterEach
-    void closeStore() {
-        store.close();
-    }
+    
 
     @Test
     void keysPodsAndOperationIdsAreEachTakenOnce() {
