@@ -1,6 +1,6 @@
 package dev.paddock.cli;
 
-import dev.paddock.cli.run.Output;
+import dev.paddock.cli.print.Output;
 import dev.paddock.core.Json;
 import java.util.Objects;
 import picocli.CommandLine.Command;

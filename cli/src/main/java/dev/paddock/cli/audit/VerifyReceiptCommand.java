@@ -2,8 +2,8 @@ package dev.paddock.cli.audit;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.paddock.cli.file.TextFile;
+import dev.paddock.cli.print.Output;
 import dev.paddock.core.Json;
-import dev.paddock.core.Text;
 import dev.paddock.core.receipt.Audit;
 import dev.paddock.core.receipt.PublicKeys;
 import dev.paddock.core.receipt.Statement;
@@ -16,21 +16,12 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(name = "receipt", aliases = "export", description = "Verify a receipt, a tombstone or an audit export.")
 public final class VerifyReceiptCommand implements Callable<Integer> {
-    enum Format {
-        text,
-        json
-    }
-
-    @Spec
-    CommandSpec spec;
-
     @Parameters(paramLabel = "FILE", description = "What paddock receipt, org erase or audit export printed.")
     Path file;
 
@@ -44,11 +35,8 @@ public final class VerifyReceiptCommand implements Callable<Integer> {
     @Nullable
     Path events;
 
-    @Option(
-            names = {"-o", "--output"},
-            paramLabel = "FORMAT",
-            description = "text, or json for what was verified.")
-    Format format = Format.text;
+    @Mixin
+    Output output;
 
     private record Verified(String text, JsonNode json) {}
 
@@ -62,12 +50,7 @@ public final class VerifyReceiptCommand implements Callable<Integer> {
         }
         try (Reader text = open(file)) {
             Verified verified = verify(JsonLines.of(text, file.toString()), keys);
-            spec.commandLine()
-                    .getOut()
-                    .println(
-                            format == Format.json
-                                    ? Text.printable(verified.json().toString())
-                                    : "verified " + verified.text());
+            output.printSafe(verified.json(), "verified " + verified.text());
         } catch (IllegalArgumentException e) {
             throw new IOException(file + " does not verify: " + e.getMessage(), e);
         }

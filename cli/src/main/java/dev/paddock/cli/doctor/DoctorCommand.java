@@ -3,7 +3,7 @@ package dev.paddock.cli.doctor;
 import dev.paddock.cli.kube.KubeOptions;
 import dev.paddock.cli.kube.Kubernetes;
 import dev.paddock.cli.kube.Org;
-import dev.paddock.core.Text;
+import dev.paddock.cli.print.Output;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -40,16 +40,8 @@ public final class DoctorCommand implements Callable<Integer> {
             description = "How long the runner may take to start and prove its confinement. Default: 60.")
     int startTimeout = 60;
 
-    @Option(
-            names = {"-o", "--output"},
-            paramLabel = "FORMAT",
-            description = "text or json.")
-    Format format = Format.TEXT;
-
-    enum Format {
-        TEXT,
-        JSON
-    }
+    @Mixin
+    Output output;
 
     @Override
     public Integer call() throws IOException, InterruptedException {
@@ -62,10 +54,7 @@ public final class DoctorCommand implements Callable<Integer> {
             var target = Target.choose(
                     kubernetes.get(org.collection("runnermanifests")), Optional.ofNullable(manifest), org);
             Report report = new Examination(kubernetes, org, target, Duration.ofSeconds(startTimeout)).perform();
-            spec.commandLine()
-                    .getOut()
-                    .println(
-                            format == Format.JSON ? Text.printable(report.json().toString()) : report.table());
+            output.printSafe(report.json(), report.table());
             return report.ok() ? ExitCode.OK : ExitCode.SOFTWARE;
         }
     }

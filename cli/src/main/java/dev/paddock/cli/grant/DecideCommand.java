@@ -2,6 +2,7 @@ package dev.paddock.cli.grant;
 
 import dev.paddock.cli.kube.KubeOptions;
 import dev.paddock.cli.kube.Kubernetes;
+import dev.paddock.cli.print.Output;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -49,7 +50,7 @@ public abstract sealed class DecideCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         try (Kubernetes kubernetes = kube.connect()) {
             var decided = new Grant(decision.make(kubernetes, kube.org(kubernetes), name, Optional.empty()));
-            output.inFull(spec.commandLine().getOut(), decided);
+            output.printSafe(decided.tree(), decided.inFull());
             if (Decision.UNSETTLED.contains(decided.phase())) {
                 spec.commandLine()
                         .getErr()

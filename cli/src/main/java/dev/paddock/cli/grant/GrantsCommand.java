@@ -3,10 +3,13 @@ package dev.paddock.cli.grant;
 import dev.paddock.cli.kube.KubeOptions;
 import dev.paddock.cli.kube.Kubernetes;
 import dev.paddock.cli.kube.Org;
+import dev.paddock.cli.print.Output;
+import dev.paddock.cli.print.Table;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.util.Comparator;
+import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -35,25 +38,35 @@ public final class GrantsCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        PrintWriter out = spec.commandLine().getOut();
+
         try (Kubernetes kubernetes = kube.connect()) {
             Org org = kube.org(kubernetes);
             if (name != null) {
-                output.inFull(out, new Grant(kubernetes.get(org.path(Grant.PLURAL, name))));
+                var grant = new Grant(kubernetes.get(org.path(Grant.PLURAL, name)));
+                output.printSafe(grant.tree(), grant.inFull());
             } else {
-                output.list(
-                        out,
-                        kubernetes
-                                .get(org.collection(Grant.PLURAL))
-                                .path("items")
-                                .valueStream()
-                                .sorted(Comparator.comparing(grant ->
-                                        grant.at("/metadata/creationTimestamp").asText()))
-                                .map(Grant::new)
-                                .filter(grant -> all || grant.open())
-                                .toList());
+                list(kubernetes
+                        .get(org.collection(Grant.PLURAL))
+                        .path("items")
+                        .valueStream()
+                        .sorted(Comparator.comparing(
+                                grant -> grant.at("/metadata/creationTimestamp").asText()))
+                        .map(Grant::new)
+                        .filter(grant -> all || grant.open())
+                        .toList());
             }
         }
         return 0;
+    }
+
+    private void list(List<Grant> grants) {
+        if (output.isJson()) {
+            grants.forEach(grant -> output.print(grant.tree(), ""));
+        } else {
+            Table.print(
+                    spec.commandLine().getOut(),
+                    Stream.concat(Stream.of(Grant.COLUMNS), grants.stream().map(Grant::row))
+                            .toList());
+        }
     }
 }

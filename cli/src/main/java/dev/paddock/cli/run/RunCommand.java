@@ -8,6 +8,7 @@ import dev.paddock.cli.api.PaddockApi;
 import dev.paddock.cli.kube.KubeOptions;
 import dev.paddock.cli.kube.Kubernetes;
 import dev.paddock.cli.kube.Org;
+import dev.paddock.cli.print.Output;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.paddock.cli.api.PaddockApi;
 import dev.paddock.cli.kube.KubeOptions;
 import dev.paddock.cli.kube.Kubernetes;
+import dev.paddock.cli.print.Output;
 import dev.paddock.core.Text;
 import java.io.IOException;
 import java.time.Duration;

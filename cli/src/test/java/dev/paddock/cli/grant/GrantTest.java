@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.paddock.core.Json;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.util.List;
 import org.junit.jupiter.api.Test;
+import picocli.CommandLine;
 
 class GrantTest {
     private static final Grant DISGUISED = new Grant(Json.read("""
@@ -20,11 +20,14 @@ class GrantTest {
 
     @Test
     void jsonIsSafeAndStillExact() {
-        var output = new Output();
-        output.format = Output.Format.json;
+        var command = new GrantsCommand();
         var text = new StringWriter();
+        new CommandLine(command)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setOut(new PrintWriter(text))
+                .parseArgs("-o", "json");
 
-        output.list(new PrintWriter(text), List.of(DISGUISED));
+        command.output.printSafe(DISGUISED.tree(), DISGUISED.inFull());
 
         assertThat(text.toString().strip()).isPrintable();
         assertThat(Json.read(text.toString())).isEqualTo(DISGUISED.tree());

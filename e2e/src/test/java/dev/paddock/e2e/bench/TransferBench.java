@@ -1,6 +1,5 @@
 package dev.paddock.e2e.bench;
 
-import dev.paddock.e2e.harness.Witness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,6 +11,7 @@ import dev.paddock.e2e.harness.Kube;
 import dev.paddock.e2e.harness.Release;
 import dev.paddock.e2e.harness.Resource;
 import dev.paddock.e2e.harness.TestOrg;
+import dev.paddock.e2e.harness.Witness;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,7 +31,7 @@ class TransferBench {
         String file = folder + "/in";
         String copy = folder + "/out";
         Resource pod = podWithTar(plain.pod().namespace(), folder);
- String remote = pod.namespace() + "/" + pod.name() + ":/data/file";
+        String remote = pod.namespace() + "/" + pod.name() + ":/data/file";
         String hash = "sha256:"
                 + shell("openssl rand 1073741824 | tee %s | openssl sha256 -r".formatted(file))
                         .substring(0, 64);

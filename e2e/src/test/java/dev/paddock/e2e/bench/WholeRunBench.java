@@ -1,6 +1,5 @@
 package dev.paddock.e2e.bench;
 
-import dev.paddock.e2e.harness.Witness;
 import static dev.paddock.e2e.bench.WarmBench.times;
 import static dev.paddock.e2e.harness.Operations.exec;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,6 +14,7 @@ import dev.paddock.e2e.harness.Manifest;
 import dev.paddock.e2e.harness.Pools;
 import dev.paddock.e2e.harness.Resource;
 import dev.paddock.e2e.harness.TestOrg;
+import dev.paddock.e2e.harness.Witness;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,6 +1,5 @@
 package dev.paddock.operator.store;
 
-import org.junit.jupiter.api.AutoClose;
 import static dev.paddock.operator.store.Store.about;
 import static dev.paddock.operator.store.Store.hash;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -35,7 +34,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.jdbi.v3.core.Jdbi;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -49,6 +48,7 @@ abstract class StoreContract {
 
     final String org = "a" + UUID.randomUUID();
     final String other = "b" + UUID.randomUUID();
+
     @AutoClose
     Store store;
 
@@ -66,8 +66,6 @@ abstract class StoreContract {
     void openStore() throws IOException {
         store = open();
     }
-
-    
 
     @Test
     void keysPodsAndOperationIdsAreEachTakenOnce() {

@@ -1,4 +1,4 @@
-package dev.paddock.cli.run;
+package dev.paddock.cli.print;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.paddock.core.Text;
@@ -26,25 +26,30 @@ public final class Output {
             description = "text, or json for one object a line.")
     Format format = Format.TEXT;
 
-    boolean isJson() {
+    public boolean isJson() {
         return format == Format.JSON;
     }
 
     public void print(JsonNode object, String text) {
+        printSafe(object, Text.printable(text));
+    }
+
+    /** For text that is printable already, but for its line breaks. */
+    public void printSafe(JsonNode object, String text) {
         PrintWriter out = spec.commandLine().getOut();
-        out.println(Text.printable(isJson() ? object.toString() : text));
+        out.println(isJson() ? Text.printable(object.toString()) : text);
         if (out.checkError()) {
             throw new IllegalStateException("standard output was closed");
         }
     }
 
     /** A line for people, on standard error. */
-    void remark(String text) {
+    public void remark(String text) {
         spec.commandLine().getErr().println("paddock: " + Text.printable(text));
     }
 
     /** A column for each field, or an object a line. */
-    void table(List<JsonNode> items, List<String> fields) {
+    public void table(List<JsonNode> items, List<String> fields) {
         if (isJson()) {
             items.forEach(item -> print(item, ""));
             return;

@@ -1,4 +1,4 @@
-package dev.paddock.cli.run;
+package dev.paddock.cli.print;
 
 import java.io.PrintWriter;
 import java.util.List;
