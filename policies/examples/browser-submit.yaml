@@ -9,7 +9,7 @@ spec:
   policy:
     rules:
       - name: searching
-        when: op == "browser_step" && args.action == "fill" && args.selector == "#search"
+        when: op == "browser_step" && args.action == "type" && args.selector == "#search"
         effect: Allow
       - name: no-checkout
         when: op == "browser_step" && args.url.contains("/checkout")
@@ -26,12 +26,12 @@ tests:
     expect: RequireApproval
   - name: typing a search needs nobody
     op: browser_step
-    args: {sessionId: shop, action: fill, selector: "#search", text: toner}
+    args: {sessionId: shop, action: type, selector: "#search", text: toner}
     expect: Allow
     rule: searching
   - name: an agent can ask for approval, whatever the rules allow
     op: browser_step
-    args: {sessionId: shop, action: fill, selector: "#search", text: toner, requiresApproval: true}
+    args: {sessionId: shop, action: type, selector: "#search", text: toner, requiresApproval: true}
     expect: RequireApproval
   - name: checkout is closed
     op: browser_step

@@ -110,7 +110,27 @@ public final class CapabilityGrant extends Resource<CapabilityGrant.Spec, Capabi
             String rule,
 
             @JsonPropertyDescription("Why approval is needed.") @Required
-            String why) {}
+            String why,
+
+            @JsonPropertyDescription("For a browser step: what it will act on. It fails if this has changed by then.")
+            @Nullable
+            Page page) {}
+
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record Page(
+            @JsonPropertyDescription("The page's URL.") @Required
+            String url,
+
+            @JsonPropertyDescription("The title that the page gives itself.") @Required
+            String title,
+
+            @JsonPropertyDescription("The element, and for a form what it sends and where.") @Nullable
+            String element,
+
+            @JsonPropertyDescription("The artifact that pictures the page, with the element outlined.")
+            @Required
+            @Pattern(Api.DIGEST)
+            String screenshot) {}
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record Status(

@@ -20,7 +20,7 @@ class ArchitectureTest {
     private static final List<List<String>> ROWS = List.of(
             List.of("org", "manifest", "run", "grant", "api", "mcp", "inspector"),
             List.of("operation", "custody"),
-            List.of("pool", "gateway", "egress", "telemetry"),
+            List.of("pool", "gateway", "egress", "browser", "telemetry"),
             List.of("trust", "keys"),
             List.of("ledger", "artifact"),
             List.of("kube"));

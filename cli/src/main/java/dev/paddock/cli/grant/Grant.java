@@ -41,7 +41,14 @@ record Grant(JsonNode tree) {
                 shown("/spec/request/run"),
                 shown("/spec/request/op"),
                 shown("/spec/expiresAt"),
-                Text.shortened(shown(standing() ? "/spec/when" : "/spec/request/why"), MAX_CELL_BYTES));
+                Text.shortened(what(), MAX_CELL_BYTES));
+    }
+
+    private String what() {
+        String element = shown("/spec/request/page/element");
+        return element.isEmpty()
+                ? shown(standing() ? "/spec/when" : "/spec/request/why")
+                : shown("/spec/request/page/url") + ": " + element;
     }
 
     /** One line for each field, and nothing cut. */
@@ -54,6 +61,10 @@ record Grant(JsonNode tree) {
         fields.put("Why", "/spec/request/why");
         fields.put("Operation", "/spec/request/op");
         fields.put("Arguments", "/spec/request/args");
+        fields.put("Page", "/spec/request/page/url");
+        fields.put("Title", "/spec/request/page/title");
+        fields.put("Element", "/spec/request/page/element");
+        fields.put("Screenshot", "/spec/request/page/screenshot");
         fields.put("When", "/spec/when");
         fields.put("Max uses", "/spec/maxUses");
         fields.put("Expires", "/spec/expiresAt");

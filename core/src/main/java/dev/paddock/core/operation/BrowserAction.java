@@ -10,9 +10,12 @@ public enum BrowserAction {
     READ,
     SCREENSHOT,
     CLICK,
-    FILL;
+    TYPE,
+    SELECT,
+    SUBMIT,
+    CLOSE;
 
-    /** Whether it can make a page submit something, and so needs approval by default. */
+    /** Whether it does more than look, and so needs approval by default. */
     public boolean acts() {
         return this != NAVIGATE && this != READ && this != SCREENSHOT;
     }
@@ -20,10 +23,18 @@ public enum BrowserAction {
     List<String> required() {
         return switch (this) {
             case NAVIGATE -> List.of("url");
-            case READ, SCREENSHOT -> List.of();
-            case CLICK -> List.of("selector");
-            case FILL -> List.of("selector", "text");
+            case READ, SCREENSHOT, CLOSE -> List.of();
+            case CLICK, SUBMIT -> List.of("selector");
+            case TYPE, SELECT -> List.of("selector", "text");
         };
+    }
+
+    public boolean needsElement() {
+        return required().contains("selector");
+    }
+
+    boolean takes(String argument) {
+        return required().contains(argument) || (argument.equals("selector") && (this == READ || this == SCREENSHOT));
     }
 
     @JsonValue

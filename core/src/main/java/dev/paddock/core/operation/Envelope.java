@@ -33,7 +33,7 @@ public record Envelope(
         return Json.hash(Json.object().put("op", op).set("args", args));
     }
 
-    private static String label(String text) {
+    static String label(String text) {
         if (!LABEL.matcher(text).matches()) {
             throw new IllegalArgumentException("use up to 128 letters, digits and the signs . _ : -");
         }

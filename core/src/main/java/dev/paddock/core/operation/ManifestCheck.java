@@ -45,11 +45,15 @@ public record ManifestCheck(Manifest manifest, Sandbox sandbox) {
                                         ? tools(List.of(request.profile()))
                                         : domain(request.url(), manifest.networkPolicy()));
                     case BrowserStep step ->
-                        step.url().isEmpty()
-                                ? Optional.empty()
-                                : network(NetworkMode.PROXY_ONLY)
-                                        .or(() -> domain(step.url(), manifest.networkPolicy()));
+                        step.action() == BrowserAction.NAVIGATE
+                                ? refusalToBrowse(Url.parse(step.url()))
+                                : network(NetworkMode.PROXY_ONLY);
                 });
+    }
+
+    /** Judges where a browser is sent, and all that its pages then ask for. */
+    public Optional<Refusal> refusalToBrowse(Url url) {
+        return network(NetworkMode.PROXY_ONLY).or(() -> domain(url.toString(), manifest.networkPolicy()));
     }
 
     /** Judges what the child of an allowed command asks of the proxy. */

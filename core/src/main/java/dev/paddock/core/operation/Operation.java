@@ -1,5 +1,6 @@
 package dev.paddock.core.operation;
 
+import dev.paddock.core.net.Url;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -42,10 +43,35 @@ public sealed interface Operation
             long maxOutputBytes)
             implements Operation {}
 
-    /** What doesn't apply to the action is empty. */
+    /**
+     * What doesn't apply to the action is empty.
+     *
+     * @param url where to navigate, or for any other action the page that it is for
+     */
     record BrowserStep(
-            String sessionId, BrowserAction action, String url, String selector, String text, boolean requiresApproval)
-            implements Operation {}
+            String sessionId,
+            BrowserAction action,
+            String url,
+            String selector,
+            String text,
+            long timeoutMs,
+            boolean requiresApproval)
+            implements Operation {
+
+        /** A URL in its one spelling, but with its fragment, which to a page is part of where it is. */
+        public static String address(String text) {
+            int fragment = text.indexOf('#');
+            return Url.parse(text) + (fragment < 0 ? "" : text.substring(fragment));
+        }
+
+        public BrowserStep at(String page) {
+            return new BrowserStep(sessionId, action, page, selector, text, timeoutMs, requiresApproval);
+        }
+
+        public BrowserStep typing(String other) {
+            return new BrowserStep(sessionId, action, url, selector, other, timeoutMs, requiresApproval);
+        }
+    }
 
     default String name() {
         return switch (this) {

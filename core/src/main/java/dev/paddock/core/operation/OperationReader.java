@@ -9,7 +9,6 @@ import dev.paddock.core.Names;
 import dev.paddock.core.Text;
 import dev.paddock.core.manifest.Manifest;
 import dev.paddock.core.manifest.NetworkMode;
-import dev.paddock.core.net.Url;
 import dev.paddock.core.operation.Operation.ArtifactList;
 import dev.paddock.core.operation.Operation.ArtifactRead;
 import dev.paddock.core.operation.Operation.ArtifactWrite;
@@ -22,6 +21,8 @@ import java.util.stream.Stream;
 /** Turns an envelope into a typed operation, filling in defaults and lowering limits to the manifest's. */
 public final class OperationReader {
     private static final long DEFAULT_READ_BYTES = 1 << 20;
+    private static final long DEFAULT_STEP_MILLIS = 30_000;
+    private static final int MAX_BROWSER_CHARS = 64 << 10;
     private static final String BIN = "^/runtime/bin/(?=[^/]+$)";
 
     private OperationReader() {}
@@ -34,7 +35,7 @@ public final class OperationReader {
             case "artifact_list" -> artifactList(args);
             case "exec_argv" -> execArgv(args, manifest);
             case "http_request" -> HttpRequest.read(args, manifest.maxRuntime().toMillis());
-            case "browser_step" -> browserStep(args);
+            case "browser_step" -> browserStep(args, manifest);
             default ->
                 throw UNKNOWN_OP
                         .because("there is no operation %s; manifest %s allows %s"
@@ -102,20 +103,31 @@ public final class OperationReader {
                         manifest.maxOutputBytes()));
     }
 
-    private static BrowserStep browserStep(JsonNode args) {
-        var fields = new Fields(args, "args", "sessionId", "action", "url", "selector", "text", "requiresApproval");
+    private static BrowserStep browserStep(JsonNode args, Manifest manifest) {
+        var fields = new Fields(args, "args", "sessionId", "action", "url", "selector", "text", "timeoutMs", "requiresApproval");
         BrowserAction action = fields.parsed("action", text -> Names.parse(BrowserAction.class, text));
         for (String name : action.required()) {
-            if (fields.node(name).isEmpty()) {
+            // An empty text clears a field.
+            if (fields.optionalText(name).filter(value -> name.equals("text") || !value.isBlank()).isEmpty()) {
                 throw fields.missing(name);
             }
         }
+        for (String name : List.of("selector", "text")) {
+            String value = fields.optionalText(name).orElse("");
+            if (!value.isEmpty() && !action.takes(name)) {
+                throw fields.invalid(name, "does not apply to the action " + action);
+            }
+            if (value.length() > MAX_BROWSER_CHARS) {
+                throw fields.invalid(name, "has more than %d characters".formatted(MAX_BROWSER_CHARS));
+            }
+        }
         return new BrowserStep(
-                fields.text("sessionId"),
+                fields.parsed("sessionId", Envelope::label),
                 action,
-                fields.optionalParsed("url", Url::parse).map(Url::toString).orElse(""),
+                fields.optionalParsed("url", url -> url.isEmpty() ? url : BrowserStep.address(url)).orElse(""),
                 fields.optionalText("selector").orElse(""),
                 fields.optionalText("text").orElse(""),
+                Math.min(fields.integer("timeoutMs", 1).orElse(DEFAULT_STEP_MILLIS), manifest.maxRuntime().toMillis()),
                 fields.flag("requiresApproval"));
     }
 

@@ -1,11 +1,9 @@
 package dev.paddock.operator.browser;
 
 import static dev.paddock.core.Reason.TOO_LARGE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.paddock.core.Text;
 import dev.paddock.core.redact.Redactor;
-import java.net.URLEncoder;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -33,11 +31,8 @@ final class Mask {
                     .exception();
         }
         passwords.add(password);
-        // As a form puts it in a URL, and as a page shows it.
-        passwords.add(URLEncoder.encode(password, UTF_8));
-        if (!password.isBlank()) {
-            passwords.add(password.strip().replaceAll("\\s+", " "));
-        }
+        // As a page would show it.
+        passwords.add(password.strip().replaceAll("\\s+", " "));
         typed = Redactor.of(passwords, List.of());
     }
 

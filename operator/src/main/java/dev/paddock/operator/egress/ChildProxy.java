@@ -40,7 +40,7 @@ import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpException;
 import org.jspecify.annotations.Nullable;
 
-/** Serves the connections of one command: calls of {@code /<tool>/<path>}, CONNECT, and plain HTTP proxying. */
+/** Serves the connections of one command or browser: calls of {@code /<tool>/<path>}, CONNECT, and plain HTTP proxying. */
 public final class ChildProxy {
     /** The operation path, as far as a child reaches it. Each method judges and records, and throws its refusal. */
     public interface Calls {
@@ -70,10 +70,19 @@ public final class ChildProxy {
 
     /** The token is good until the cancellation. */
     public ChildProxy(Relays relays, String token, Calls calls, Cancellation cancellation) {
+        this(relays, calls, cancellation, "Bearer " + token, Signer.basic("paddock", token));
+    }
+
+    /** For a browser's connections, which the shell has already told apart from any other. */
+    public static ChildProxy withoutToken(Relays relays, Calls calls, Cancellation cancellation) {
+        return new ChildProxy(relays, calls, cancellation);
+    }
+
+    private ChildProxy(Relays relays, Calls calls, Cancellation cancellation, String... logins) {
         this.relays = relays;
         this.calls = calls;
         this.cancellation = cancellation;
-        this.logins = Stream.of("Bearer " + token, Signer.basic("paddock", token))
+        this.logins = Stream.of(logins)
                 .map(ChildProxy::comparable)
                 .toList();
     }
@@ -138,7 +147,7 @@ public final class ChildProxy {
         }
 
         private void authenticate() {
-            boolean known = Stream.of("authorization", "proxy-authorization")
+            boolean known = logins.isEmpty() || Stream.of("authorization", "proxy-authorization")
                     .flatMap(name -> head.header(name).stream())
                     .map(ChildProxy::comparable)
                     .anyMatch(given -> logins.stream().anyMatch(login -> MessageDigest.isEqual(login, given)));

@@ -18,7 +18,7 @@ record Frame(Type type, int stream, byte[] payload) {
         MESSAGE(1, MAX_MESSAGE),
         OPERATION(2, 0),
         CONTENT(3, MAX_CONTENT),
-        OPEN(4, 0),
+        OPEN(4, Integer.BYTES),
         DATA(5, MAX_DATA),
         CREDIT(6, Integer.BYTES),
         END(7, 0),

@@ -1,5 +1,6 @@
 package dev.paddock.operator.gateway;
 
+import java.util.concurrent.CompletableFuture;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,6 +21,7 @@ public final class Relayed implements Closeable {
     private final int number;
     private final Runnable forget;
     private final Deque<ByteBuffer> received = new ArrayDeque<>();
+    private final CompletableFuture<Boolean> wasReset = new CompletableFuture<>();
     private int theirCredit = WINDOW;
     private long ourCredit = WINDOW;
     private int consumed;
@@ -91,6 +93,22 @@ public final class Relayed implements Closeable {
         }
     }
 
+    /** Runs the action, on a thread of its own, once the connection is gone. */
+    public void onReset(Runnable action) {
+        var _ = wasReset.thenRunAsync(action, Thread::startVirtualThread);
+    }
+
+    /** Drops the connection at both ends. */
+    void abort() throws IOException {
+        synchronized (this) {
+            if (gone) {
+                return;
+            }
+            reset();
+        }
+        link.send(() -> link.write(Frame.Type.RESET, number, new byte[0]));
+    }
+
     synchronized void receive(Frame frame) throws ProtocolException {
         switch (frame.type()) {
             case DATA -> {
@@ -112,6 +130,7 @@ public final class Relayed implements Closeable {
     synchronized void reset() {
         gone = true;
         forget.run();
+        wasReset.complete(true);
         notifyAll();
     }
 

@@ -1,5 +1,8 @@
 package dev.paddock.operator.gateway;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.paddock.core.Reason;
+import static dev.paddock.core.Reason.UPSTREAM_ERROR;
 import static dev.paddock.core.Reason.RUNNER_LOST;
 import static dev.paddock.core.Reason.TOO_LARGE;
 
@@ -113,6 +116,29 @@ public final class Runner {
                 current.endConnections();
             }
         }
+    }
+
+    /** Has the shell start a browser. That is never tried twice, since a browser ends with the connection. */
+    public RelayedBrowser startBrowser(Dispatch dispatch, Outputs outputs) {
+        Session current = connected();
+        try {
+            current.expectBrowser(dispatch.connections());
+            current.link.send(() -> send(current, dispatch));
+            outputs.restart();
+            JsonNode result = receive(current, dispatch.number(), outputs).path("result");
+            return current.startedBrowser()
+                    .orElseThrow(() -> Reason.parse(result.path("reason").asText())
+                            .orElse(UPSTREAM_ERROR)
+                            .because(result.path("message").asText())
+                            .exception());
+        } catch (ProtocolException e) {
+            broke(e);
+        } catch (IOException _) {
+            current.close();
+        }
+        throw UPSTREAM_ERROR
+                .because("pod %s lost the connection while its browser started; navigate again".formatted(pod))
+                .exception();
     }
 
     /** Gives the runner a renewal of its manifest. Should that not arrive, it asks again. */

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * An artifact of a run.
  *
  * @param path its path in the workspace, or for a stream the operation's id and the stream's name
- * @param kind input, output, log, stdout, stderr, content, body, argument or denial_report
+ * @param kind input, output, log, stdout, stderr, content, body, text, screenshot, browser_trace, argument or denial_report
  * @param redactionLevel {@code none} for a file, which stays exact, and {@code redacted} for a stream
  * @param url where the API serves its bytes
  */

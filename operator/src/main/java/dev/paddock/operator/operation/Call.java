@@ -1,5 +1,8 @@
 package dev.paddock.operator.operation;
 
+import dev.paddock.core.operation.Operation.BrowserStep;
+import dev.paddock.operator.browser.Aim;
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -14,8 +17,9 @@ import java.time.Instant;
  * An operation that has been read, with the Org as it was then.
  *
  * @param size the bytes that it writes or sends
+ * @param aim for a browser step, its page and element once they have been found
  */
-record Call(Run run, Envelope envelope, Operation operation, long size, OrgView org, Redactor redactor) {
+record Call(Run run, Envelope envelope, Operation operation, long size, OrgView org, Redactor redactor, @Nullable Aim aim) {
     Facts facts(Instant now) {
         return new Facts(
                 operation,
@@ -28,7 +32,15 @@ record Call(Run run, Envelope envelope, Operation operation, long size, OrgView 
     }
 
     Call sized(long bytes) {
-        return new Call(run, envelope, operation, bytes, org, redactor);
+        return new Call(run, envelope, operation, bytes, org, redactor, aim);
+    }
+
+    Call placed(BrowserStep step) {
+        return new Call(run, envelope, step, size, org, redactor, aim);
+    }
+
+    Call aimed(Aim found) {
+        return new Call(run, envelope, operation, size, org, redactor, found);
     }
 
     ObjectNode context() {

@@ -1,5 +1,8 @@
 package dev.paddock.operator.operation;
 
+import dev.paddock.core.operation.Operation.BrowserStep;
+import dev.paddock.operator.browser.Outcome;
+import java.time.Duration;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -142,6 +145,39 @@ final class Delivery implements Outputs, AutoCloseable {
             batch.publish();
             Results.name(result, artifacts);
         }
+    }
+
+    /** Takes what came of a browser step. If its files can't be kept, the result still says what it did. */
+    void receive(Outcome outcome, Duration took) {
+        String id = call.envelope().id();
+        result = Json.object()
+                .put("id", id)
+                .put("op", call.operation().name())
+                .put("status", "")
+                .put("durationMs", took.toMillis())
+                .setAll(outcome.fields());
+        Optional<Refusal> failure = outcome.failure();
+        try {
+            outcome.screenshot()
+                    .ifPresent(png -> artifacts.add(Artifacts.screenshot(call.run(), id, "screenshot", batch.add(png))));
+            outcome.text().ifPresent(text -> {
+                var spill = new Spill(batch, INLINE_OUTPUT);
+                byte[] bytes = text.getBytes(UTF_8);
+                spill.write(bytes, 0, bytes.length);
+                keep("text", spill);
+            });
+            String session = ((BrowserStep) call.operation()).sessionId();
+            outcome.trace()
+                    .ifPresent(lines -> artifacts.add(Artifacts.trace(call.run(), id, session, batch.add(lines))));
+            batch.publish();
+        } catch (RefusedException e) {
+            artifacts.clear();
+            failure = failure.or(() -> Optional.of(e.refusal()
+                    .reason()
+                    .because("the step was taken, but " + e.refusal().message())));
+        }
+        Results.name(result, artifacts);
+        failure.ifPresentOrElse(refusal -> Results.fail(result, refusal), () -> Results.succeed(result));
     }
 
     ObjectNode result() {

@@ -41,6 +41,7 @@ final class Driver {
     private final Ledger ledger;
     private final Starter starter;
     private final OperationPath path;
+    private final InBrowser inBrowser;
     private final Deadlines deadlines;
     private final Turns turns;
     private final Gateway gateway;
@@ -51,6 +52,7 @@ final class Driver {
             Ledger ledger,
             Starter starter,
             OperationPath path,
+            InBrowser inBrowser,
             Deadlines deadlines,
             Turns turns,
             Gateway gateway,
@@ -59,6 +61,7 @@ final class Driver {
         this.ledger = ledger;
         this.starter = starter;
         this.path = path;
+        this.inBrowser = inBrowser;
         this.deadlines = deadlines;
         this.turns = turns;
         this.gateway = gateway;
@@ -187,6 +190,7 @@ final class Driver {
         run.seated().ifPresent(seat -> seat.runner().release());
         Phase phase = failure.map(cause -> phase(run, cause.reason())).orElse(Phase.SUCCEEDED);
         Refusal cause = failure.orElse(CANCELLED.because("the run has finished"));
+        inBrowser.finish(run, cause);
         List<OperationRecord> unfinished = ledger.unfinishedOperations(run.id());
         ledger.write(run.id(), writer -> {
             unfinished.forEach(operation -> Results.abandon(writer, run, operation, cause));

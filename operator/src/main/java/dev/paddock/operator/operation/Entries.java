@@ -71,13 +71,25 @@ final class Entries {
             byte[] bytes = bytes(name, value);
             shown.set(
                     name,
-                    CONTENT.contains(name) || bytes.length > MAX_ARGUMENT_BYTES
+                    (CONTENT.contains(name) && !value.asText().equals(Redactor.MARK)) || bytes.length > MAX_ARGUMENT_BYTES
                             ? Json.object()
                                     .put("size", bytes.length)
                                     .put("hash", Digest.of(bytes).toString())
                             : Results.redacted(value, redactor));
         });
         return shown;
+    }
+
+    /** Without a browser step's text, which may be a password. Even its hash would let someone test guesses. */
+    static Envelope withoutTyped(Envelope envelope) {
+        return envelope.op().equals("browser_step") && envelope.args() instanceof ObjectNode args
+                ? new Envelope(
+                        envelope.id(),
+                        envelope.op(),
+                        args.deepCopy().without("text"),
+                        envelope.correlationId(),
+                        envelope.policyDecisionRef())
+                : envelope;
     }
 
     /** The bytes that an argument stands for. */

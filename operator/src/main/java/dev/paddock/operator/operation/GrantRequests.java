@@ -1,5 +1,8 @@
 package dev.paddock.operator.operation;
 
+import dev.paddock.core.operation.Operation;
+import dev.paddock.operator.browser.Aim;
+import java.util.Optional;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -27,10 +30,22 @@ final class GrantRequests {
         return call.run().grantName(call.envelope().id());
     }
 
-    /** Values that are too large to show are added to the batch, and to {@code spilled}. */
+    /** Values that are too large to show, and a picture of a browser's page, are added to the batch, and to {@code spilled}. */
     static CapabilityGrant of(Call call, Decision decision, Instant expiresAt, Batch batch, List<Artifact> spilled) {
         Run run = call.run();
-        ObjectNode args = call.operation().args();
+        Optional<Aim> aim = Optional.ofNullable(call.aim());
+        ObjectNode args = aim.<Operation>map(Aim::shown).orElse(call.operation()).args();
+        CapabilityGrant.Page page = aim.flatMap(Aim::view)
+                .map(view -> {
+                    Blob picture = batch.add(view.screenshot());
+                    spilled.add(Artifacts.screenshot(run, call.envelope().id(), "approval", picture));
+                    return new CapabilityGrant.Page(
+                            view.url(),
+                            view.title(),
+                            view.element().isEmpty() ? null : view.element(),
+                            picture.hash().toString());
+                })
+                .orElse(null);
         for (var argument : args.properties()) {
             if (Json.bytes(argument.getValue()).length > MAX_SHOWN_BYTES) {
                 Blob blob = batch.add(Entries.bytes(argument.getKey(), argument.getValue()));
@@ -59,9 +74,10 @@ final class GrantRequests {
                 call.envelope().id(),
                 call.operation().name(),
                 visible(args),
-                call.envelope().digest().toString(),
+                digest(call),
                 decision.rule(),
-                why);
+                why,
+                page);
         grant.setSpec(new CapabilityGrant.Spec(request, null, expiresAt.toString(), null, null, null));
         return grant;
     }
@@ -73,7 +89,11 @@ final class GrantRequests {
         return request != null
                 && request.runUid().equals(call.run().id())
                 && request.operationId().equals(call.envelope().id())
-                && request.digest().equals(call.envelope().digest().toString());
+                && request.digest().equals(digest(call));
+    }
+
+    private static String digest(Call call) {
+        return Entries.withoutTyped(call.envelope()).digest().toString();
     }
 
     /** JSON that is all ASCII, so that no character passes for another or for none. */

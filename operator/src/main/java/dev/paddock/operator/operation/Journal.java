@@ -124,13 +124,18 @@ final class Journal {
 
     /** Records an operation that was refused, or that gave no result of its own. */
     JsonNode refuse(Refusal refusal) {
+        return refuse(refusal, Json.object(), List.of());
+    }
+
+    /** The same, with what was found on the way. The refusal gives the result whichever fields that lacks. */
+    JsonNode refuse(Refusal refusal, ObjectNode found, List<Artifact> artifacts) {
         Refusal cause = dispatched > 0
                         && (refusal.reason() == RUNNER_LOST || refusal.reason().isWaiting())
                 ? Results.unknown(refusal)
                 : refusal;
         // A message may quote an argument.
         Refusal shown = redactor == null ? cause : cause.reason().because(redactor.redact(cause.message()));
-        ObjectNode result = Results.refused(envelope.id(), envelope.op(), shown);
+        ObjectNode result = Results.refused(envelope.id(), envelope.op(), shown).setAll(found);
         if (rule != null) {
             result.put("rule", rule);
         }
@@ -150,7 +155,7 @@ final class Journal {
                                 .<ObjectNode>setAll(verdict)
                                 .setAll(Entries.refusal(shown)));
             }
-            Results.record(writer, context(), result, List.of());
+            Results.record(writer, context(), result, artifacts);
         });
         return result;
     }
@@ -161,7 +166,7 @@ final class Journal {
             if (digest != null) {
                 writer.append(
                         EventType.CAPABILITY_REQUESTED,
-                        context().put("digest", digest.toString()).set("args", arguments));
+                        context().put("digest", Entries.withoutTyped(envelope).digest().toString()).set("args", arguments));
                 writer.request(envelope.id(), digest, kept());
             }
             step.accept(writer);
@@ -173,7 +178,7 @@ final class Journal {
     private JsonNode kept() {
         return ChildCalls.parentOf(envelope.id()).isPresent()
                 ? Json.object().put("op", envelope.op())
-                : Json.MAPPER.valueToTree(envelope);
+                : Json.MAPPER.valueToTree(Entries.withoutTyped(envelope));
     }
 
     private ObjectNode context() {

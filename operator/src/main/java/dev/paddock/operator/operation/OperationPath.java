@@ -1,5 +1,6 @@
 package dev.paddock.operator.operation;
 
+import static dev.paddock.core.Reason.NOT_FOUND;
 import static dev.paddock.core.Reason.APPROVAL_DENIED;
 import static dev.paddock.core.Reason.INVALID_REQUEST;
 import static dev.paddock.core.Reason.OUTCOME_UNKNOWN;
@@ -14,7 +15,6 @@ import dev.paddock.core.RefusedException;
 import dev.paddock.core.manifest.NetworkMode;
 import dev.paddock.core.operation.Envelope;
 import dev.paddock.core.operation.HttpRequest;
-import dev.paddock.core.operation.ManifestCheck;
 import dev.paddock.core.operation.Operation;
 import dev.paddock.core.operation.Operation.ArtifactList;
 import dev.paddock.core.operation.Operation.ArtifactRead;
@@ -48,6 +48,7 @@ final class OperationPath {
     private final Approvals approvals;
     private final InPod inPod;
     private final InGateway inGateway;
+    private final InBrowser inBrowser;
     private final Relays relays;
     private final Credentials credentials;
     private final Renewals renewals;
@@ -61,6 +62,7 @@ final class OperationPath {
             Approvals approvals,
             InPod inPod,
             InGateway inGateway,
+            InBrowser inBrowser,
             Relays relays,
             Credentials credentials,
             Renewals renewals,
@@ -72,6 +74,7 @@ final class OperationPath {
         this.approvals = approvals;
         this.inPod = inPod;
         this.inGateway = inGateway;
+        this.inBrowser = inBrowser;
         this.relays = relays;
         this.credentials = credentials;
         this.renewals = renewals;
@@ -101,6 +104,12 @@ final class OperationPath {
                         run.id(),
                         writer -> Results.abandon(
                                 writer, run, unfinished, OUTCOME_UNKNOWN.because("the operator restarted")));
+            } else if (request.path("op").asText().equals("browser_step")
+                    && (unfinished.dispatch() > 0
+                            || !request.at("/args/action").asText().equals("navigate"))) {
+                Refusal lost = (unfinished.dispatch() > 0 ? OUTCOME_UNKNOWN : NOT_FOUND)
+                        .because("the operator restarted, which ends every browser; navigate to start anew");
+                new Journal(ledger, run, Envelope.read(request, unfinished.id()), Optional.of(unfinished)).refuse(lost);
             } else {
                 perform(run, Submission.of(Envelope.read(request, unfinished.id())));
             }
@@ -127,6 +136,9 @@ final class OperationPath {
     private JsonNode follow(Run run, Submission submission, Journal journal) {
         try (Drain.Hold hold = drain.hold()) {
             Call call = read(run, submission.envelope(), journal);
+            if (call.operation() instanceof BrowserStep step) {
+                return browse(inBrowser.placed(call, step, journal), journal, submission, hold);
+            }
             int number = journal.dispatched() > 0 ? journal.dispatched() : authorise(call, journal, submission, hold);
             return dispatch(call, number, journal);
         } catch (RefusedException e) {
@@ -134,6 +146,20 @@ final class OperationPath {
         } finally {
             run.changed();
         }
+    }
+
+    /** The page is not looked at for a step that the policy denies, and nobody is asked about one that can't be taken. */
+    private JsonNode browse(Call placed, Journal journal, Submission submission, Drain.Hold hold) {
+        decide(placed, journal);
+        Call call;
+        try (Delivery miss = inPod.delivery(placed)) {
+            try {
+                call = inBrowser.aimed(placed, journal, miss);
+            } catch (RefusedException e) {
+                return journal.refuse(e.refusal(), miss.result(), miss.artifacts());
+            }
+        }
+        return dispatch(call, authorise(call, journal, submission, hold), journal);
     }
 
     /** Takes what a command's child asks of the proxy along the same path. Nobody is asked for approval. */
@@ -149,7 +175,7 @@ final class OperationPath {
             Call call =
                     parse(run, child.envelope(), journal, _ -> child.reader().get());
             var request = (HttpRequest) call.operation();
-            demand(manifestCheck(run).refusal(child.command(), request));
+            demand(run.manifestCheck().refusal(child.command(), request));
             Decision decision = decide(call, journal);
             // Short of a rule, the command's own approval covers its traffic to the domains that it may reach.
             if (decision instanceof Decision.RequireApproval(String rule, String why)
@@ -181,7 +207,7 @@ final class OperationPath {
                 journal,
                 org -> OperationReader.read(
                         inGateway.inlined(org, envelope), run.seat().manifest()));
-        demand(manifestCheck(run).refusal(call.operation()));
+        demand(run.manifestCheck().refusal(call.operation()));
         return call.sized(inPod.size(call.org(), call.operation()));
     }
 
@@ -190,15 +216,12 @@ final class OperationPath {
         Redactor redactor = credentials.redactor(InGateway.caller(org));
         journal.redactWith(redactor);
         Operation operation = reader.apply(org);
-        journal.show(Entries.arguments(operation, redactor));
+        journal.show(Entries.arguments(
+                operation instanceof BrowserStep step ? inBrowser.unaimed(run, step) : operation, redactor));
         if (operation instanceof HttpRequest request) {
             journal.aimAt(InGateway.host(org, request));
         }
-        return new Call(run, envelope, operation, operation.inlineSize(), org, redactor);
-    }
-
-    private static ManifestCheck manifestCheck(Run run) {
-        return new ManifestCheck(run.seat().manifest(), run.seat().claim().sandbox());
+        return new Call(run, envelope, operation, operation.inlineSize(), org, redactor, null);
     }
 
     private static void demand(Optional<Refusal> refusal) {
@@ -266,7 +289,11 @@ final class OperationPath {
                     yield inPod.perform(call, number, delivery, children);
                 }
             }
-            case ExecArgv _, ArtifactRead _, ArtifactWrite _, ArtifactList _, BrowserStep _ ->
+            case BrowserStep _ -> {
+                inBrowser.perform(call, number, delivery);
+                yield false;
+            }
+            case ExecArgv _, ArtifactRead _, ArtifactWrite _, ArtifactList _ ->
                 inPod.perform(call, number, delivery, null);
         };
     }

@@ -83,6 +83,11 @@ final class Results {
     /** Records a result, after its artifacts and whatever else it has to say. */
     static void record(RunWriter writer, ObjectNode context, ObjectNode result, List<Artifact> artifacts) {
         artifacts.forEach(artifact -> writer.artifact(artifact, context));
+        for (JsonNode blocked : result.path("blocked")) {
+            writer.append(
+                    EventType.NETWORK_DENIED,
+                    context.deepCopy().put("decision", "denied").setAll((ObjectNode) blocked));
+        }
         boolean denied = result.path("status").asText().equals("denied");
         if (denied) {
             ObjectNode cause = result.deepCopy()
@@ -100,6 +105,7 @@ final class Results {
                         "message",
                         "rule",
                         "host",
+                        "url",
                         "durationMs",
                         "exitCode",
                         "httpStatus",
@@ -173,6 +179,9 @@ final class Results {
         Stream.of("message", "stdout", "stderr", "content", "body")
                 .filter(name -> !result.path(name).asText("").isEmpty())
                 .forEach(name -> step.put(name, Text.shortened(result.get(name).asText(), EXCERPT_BYTES)));
+        if (result.has("text")) {
+            step.put("content", Text.shortened(result.get("text").asText(), EXCERPT_BYTES));
+        }
         if (result.has("entries")) {
             String paths = result.get("entries")
                     .valueStream()

@@ -1,5 +1,6 @@
 package dev.paddock.operator.operation;
 
+import dev.paddock.core.operation.ManifestCheck;
 import static dev.paddock.core.Reason.INVALID_REQUEST;
 import static dev.paddock.core.Reason.RATE_LIMITED;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -138,6 +139,10 @@ public final class Run {
 
     Seat seat() {
         return requireNonNull(seat);
+    }
+
+    ManifestCheck manifestCheck() {
+        return new ManifestCheck(seat().manifest(), seat().claim().sandbox());
     }
 
     void seat(Seat held) {

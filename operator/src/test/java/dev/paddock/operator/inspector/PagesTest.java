@@ -144,7 +144,8 @@ class PagesTest {
                 arguments().toString(),
                 HASH.toString(),
                 HOSTILE,
-                HOSTILE);
+                HOSTILE,
+                new CapabilityGrant.Page(HOSTILE, HOSTILE, HOSTILE, HASH.toString()));
         var waiting = new Searches.Waiting("acme", "org-acme", "run-1", run.id(), "op-1", 2, "uid", now);
         var manifest = new RunnerManifest();
         manifest.setMetadata(new ObjectMetaBuilder().withName("toolbox").build());
