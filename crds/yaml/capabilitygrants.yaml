@@ -81,6 +81,27 @@ spec:
                   operationId:
                     description: "The operation's id."
                     type: "string"
+                  page:
+                    description: "For a browser step: what it will act on. It fails if this has changed by then."
+                    properties:
+                      element:
+                        description: "The element, and for a form what it sends and where."
+                        type: "string"
+                      screenshot:
+                        description: "The artifact that pictures the page, with the element outlined."
+                        pattern: "^sha256:[0-9a-f]{64}$"
+                        type: "string"
+                      title:
+                        description: "The title that the page gives itself."
+                        type: "string"
+                      url:
+                        description: "The page's URL."
+                        type: "string"
+                    required:
+                    - "screenshot"
+                    - "title"
+                    - "url"
+                    type: "object"
                   requestedBy:
                     description: "The run's spec.requestedBy."
                     type: "string"
