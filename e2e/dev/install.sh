@@ -111,6 +111,19 @@ install_acme() {
   await_ready runnermanifest/toolbox
 }
 
+# An Org's limits cap its manifests' resources, so acme's are raised to the browser's.
+install_browser() {
+  local image limits
+  image=$(paddock runner build browser --push "$PADDOCK_REGISTRY/paddock/browser" --shell "$PADDOCK_SHELL")
+  cp examples/browser/browser.yaml "$work/acme"
+  paddock manifest sign "$work/acme/browser.yaml" --key "$work/cosign.key" --valid-for 30d \
+    --org-file "$work/acme/org.yaml" --image "$image"
+  limits=$(kubectl create --dry-run=client --filename "$work/acme/browser.yaml" --output 'jsonpath={.spec.resources}')
+  kubectl patch org acme --type merge --patch "{\"spec\": {\"limits\": $limits}}"
+  kubectl apply --filename "$work/acme/browser.yaml"
+  await_ready runnermanifest/browser
+}
+
 await_ready() {
   kubectl --namespace org-acme wait --for=condition=Ready --timeout=60s "$1" || {
     kubectl --namespace org-acme describe "$1"

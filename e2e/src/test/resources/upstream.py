@@ -15,6 +15,7 @@ import zlib
 import servers
 
 seen = collections.defaultdict(list)
+pages = {}
 repository = {"HEAD": b"ref: refs/heads/main\n"}
 
 
@@ -40,6 +41,9 @@ class Upstream(servers.Vendors):
         match path.split("/", 4)[1:]:
             case ["seen", tag]:
                 self.answer(200, seen[tag])
+            case ["publish", tag, name]:
+                pages[tag, name] = json.loads(self.body)["html"]
+                self.answer(200, {})
             case ["t", tag, action, *rest]:
                 headers = {name.lower(): value for name, value in self.headers.items()}
                 seen[tag].append({"request": f"{self.command} {self.path.removeprefix('/t/' + tag)}", "headers": headers, "body": self.body.decode()})
@@ -56,6 +60,20 @@ class Upstream(servers.Vendors):
                 self.answer(200, {"access_token": "access-" + tag, "expires_in": 3600})
             case "redirect":
                 self.answer(302, b"", {"location": urllib.parse.unquote(self.path.partition("?to=")[2])})
+            case "page":
+                page = pages.get((tag, detail), "").replace("COOKIE", str(self.headers["cookie"])).replace("BODY", self.body.decode())
+                self.answer(200, gzip.compress(page.encode()), {"content-type": "text/html; charset=utf-8", "content-encoding": "gzip"})
+            case "login":
+                self.answer(200, {}, {"set-cookie": "who=me; Path=/", "Set-Cookie": "seen=yes; Path=/"})
+            case "download":
+                self.answer(200, b"a,b", {"content-disposition": "attachment; filename=report.csv"})
+            case "socket":
+                proof = hashlib.sha1((self.headers["sec-websocket-key"] + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11").encode()).digest()
+                self.answer(101, b"", {"upgrade": "websocket", "connection": "upgrade", "sec-websocket-accept": base64.b64encode(proof).decode()})
+                self.wfile.write(b"\x81\x05hello")
+                self.wfile.flush()
+                self.rfile.read(1)
+                self.close_connection = True
             case "hang":
                 self.rfile.read(1)
             case "reset":

@@ -1,5 +1,6 @@
 package dev.paddock.e2e.evidence;
 
+import dev.paddock.e2e.browser.Site;
 import static dev.paddock.e2e.harness.Operations.exec;
 import static dev.paddock.e2e.harness.Operations.op;
 import static dev.paddock.e2e.harness.Operations.python;
@@ -73,6 +74,37 @@ class DeckFieldsIT {
         Run rejected = org.run("sandboxModes: [danger-full-access]", exec("true"));
 
         assertThat(run.awaitSuccess().outcomes()).containsExactlyElementsOf(outcomes.values());
+        assertRecorded(org, run);
+        assertThat(Json.texts(run.artifacts(), "kind")).contains("output", "log", "stdout", "denial_report");
+
+        rejected.await("Rejected", "sandbox_mode_not_allowed");
+        assertThat(new String(rejected.artifact("denial-report.json"), UTF_8))
+                .contains("sandbox_mode_not_allowed", rejected.name());
+        assertThat(Stream.concat(run.eventTypes().stream(), rejected.eventTypes().stream()))
+                .containsAll(EVENTS);
+    }
+
+    @Test
+    void soIsEveryBrowserStep(TestOrg org, Upstream upstream) {
+        Site site = new Site(org, upstream).equip(Site.FREE);
+        String page = site.page("form", "<input><a href=%s>Away</a>".formatted(site.url(site.alias(), "far")));
+
+        Run run = org.run(
+                Site.ONLINE,
+                Site.navigate(page),
+                Site.step("type", "{selector: input, text: %s}".formatted(CONTENT)),
+                Operations.mayFail(Site.step("click", "selector: button")),
+                Operations.mayFail(Site.step("click", "selector: a")),
+                Site.step("close", ""));
+
+        assertThat(run.awaitSuccess().outcomes()).containsExactly("ok", "ok", "not_found", "domain_not_allowed", "ok");
+        assertRecorded(org, run);
+        assertThat(Json.where(run.artifacts(), "kind", "screenshot")).hasSize(5);
+        assertThat(Json.where(run.artifacts(), "kind", "browser_trace")).hasSize(1);
+        assertThat(run.eventTypes("op-4")).contains("network.denied");
+    }
+
+    private static void assertRecorded(TestOrg org, Run run) {
         JsonNode events = run.events();
         JsonNode artifacts = run.artifacts();
         for (JsonNode step : run.status().path("operations")) {
@@ -82,14 +114,7 @@ class DeckFieldsIT {
             assertOutcome(org, step, steps.getLast());
         }
         assertThat(artifacts).allSatisfy(artifact -> assertHas(artifact, OF_AN_ARTIFACT));
-        assertThat(Json.texts(artifacts, "kind")).contains("output", "log", "stdout", "denial_report");
         assertThat(events.toString()).doesNotContain(CONTENT, "x".repeat(1000));
-
-        rejected.await("Rejected", "sandbox_mode_not_allowed");
-        assertThat(new String(rejected.artifact("denial-report.json"), UTF_8))
-                .contains("sandbox_mode_not_allowed", rejected.name());
-        assertThat(Stream.concat(run.eventTypes().stream(), rejected.eventTypes().stream()))
-                .containsAll(EVENTS);
     }
 
     private static void assertOutcome(TestOrg org, JsonNode step, JsonNode last) {

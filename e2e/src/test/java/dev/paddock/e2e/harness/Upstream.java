@@ -160,6 +160,13 @@ public final class Upstream implements AutoCloseable {
         return Kube.get("/api/v1/namespaces/%s/pods/vendors:8080/proxy/seen/%s".formatted(name, org.name()));
     }
 
+    /** Has it serve this HTML at {@code page/NAME} beneath the Org's {@link #url}. */
+    public void publish(TestOrg org, String page, String html) {
+        Kube.post(
+                "/api/v1/namespaces/%s/pods/vendors:8080/proxy/publish/%s/%s".formatted(name, org.name(), page),
+                yaml("").put("html", html));
+    }
+
     public List<String> requests(TestOrg org) {
         return Json.texts(seen(org), "request");
     }

@@ -181,7 +181,7 @@
       values = fields.map(field => [field.name, field.value, field.checked]);
     }
     const description = parts.join('; ');
-    return {description, print: JSON.stringify([description, values])};
+    return {description, print: JSON.stringify([description, values]), url: location.href};
   }
 
   // Reading
@@ -267,6 +267,7 @@
     const moved = what => missing(`the page has moved on since the step was asked for, so nothing was done: ${what}; read it again`);
     if (!aimed || !own(Node, 'isConnected', aimed.element)) throw moved('the element is gone');
     const now = survey(aimed.element, aimed.action);
+    if (now.url !== aimed.url) throw moved(`it is now ${now.url}`);
     if (now.print !== aimed.print) {
       throw moved(now.description === aimed.description ? "a value of the element's form has changed" : `the element is now ${now.description}`);
     }

@@ -58,9 +58,9 @@ final class LocalSite implements AutoCloseable {
                 "--proxy-server=127.0.0.1:" + server.getAddress().getPort(),
                 "--user-data-dir=" + folder.resolve("profile" + browsers.size())));
         try {
-            Process process = new ProcessBuilder(command)
-                    .redirectError(ProcessBuilder.Redirect.DISCARD)
-                    .start();
+            var builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD);
+            builder.environment().putAll(Map.of("HOME", folder.toString(), "TMPDIR", folder.toString()));
+            Process process = builder.start();
             browsers.add(process);
             return new Pipe(
                     process.getInputStream(),
