@@ -1,6 +1,5 @@
 package dev.paddock.core.operation;
 
-import dev.paddock.core.net.Url;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -8,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.paddock.core.Digest;
 import dev.paddock.core.Json;
 import dev.paddock.core.manifest.NetworkMode;
+import dev.paddock.core.net.Url;
 import java.util.Base64;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

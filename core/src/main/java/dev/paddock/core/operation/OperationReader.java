@@ -104,11 +104,14 @@ public final class OperationReader {
     }
 
     private static BrowserStep browserStep(JsonNode args, Manifest manifest) {
-        var fields = new Fields(args, "args", "sessionId", "action", "url", "selector", "text", "timeoutMs", "requiresApproval");
+        var fields = new Fields(
+                args, "args", "sessionId", "action", "url", "selector", "text", "timeoutMs", "requiresApproval");
         BrowserAction action = fields.parsed("action", text -> Names.parse(BrowserAction.class, text));
         for (String name : action.required()) {
             // An empty text clears a field.
-            if (fields.optionalText(name).filter(value -> name.equals("text") || !value.isBlank()).isEmpty()) {
+            if (fields.optionalText(name)
+                    .filter(value -> name.equals("text") || !value.isBlank())
+                    .isEmpty()) {
                 throw fields.missing(name);
             }
         }
@@ -124,10 +127,13 @@ public final class OperationReader {
         return new BrowserStep(
                 fields.parsed("sessionId", Envelope::label),
                 action,
-                fields.optionalParsed("url", url -> url.isEmpty() ? url : BrowserStep.address(url)).orElse(""),
+                fields.optionalParsed("url", url -> url.isEmpty() ? url : BrowserStep.address(url))
+                        .orElse(""),
                 fields.optionalText("selector").orElse(""),
                 fields.optionalText("text").orElse(""),
-                Math.min(fields.integer("timeoutMs", 1).orElse(DEFAULT_STEP_MILLIS), manifest.maxRuntime().toMillis()),
+                Math.min(
+                        fields.integer("timeoutMs", 1).orElse(DEFAULT_STEP_MILLIS),
+                        manifest.maxRuntime().toMillis()),
                 fields.flag("requiresApproval"));
     }
 

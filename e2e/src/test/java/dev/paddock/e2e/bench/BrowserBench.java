@@ -36,8 +36,12 @@ class BrowserBench {
         take(agent, run, Site.navigate(url));
         Samples click = Samples.time(WARM_UPS, COUNT, () -> take(agent, run, step("click", "selector: button")));
         Samples type = Samples.time(
-                WARM_UPS, COUNT, () -> take(agent, run, step("type", "{selector: input, text: n%d}".formatted(typed++))));
-        assertThat(take(agent, run, step("read", "selector: button")).path("text").asText())
+                WARM_UPS,
+                COUNT,
+                () -> take(agent, run, step("type", "{selector: input, text: n%d}".formatted(typed++))));
+        assertThat(take(agent, run, step("read", "selector: button"))
+                        .path("text")
+                        .asText())
                 .contains("\"%d\"".formatted(WARM_UPS + COUNT));
 
         try (var chromium = new Chromium()) {

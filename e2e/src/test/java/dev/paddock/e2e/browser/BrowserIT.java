@@ -78,7 +78,9 @@ class BrowserIT {
                     .containsText("button \"Sign in\"; sends POST %s with password field \"Password\" = [redacted]"
                             .formatted(login.replace("login", "welcome")));
             PlaywrightAssertions.assertThat(inbox.locator(".approval img")).hasJSProperty("naturalWidth", 1280);
-            if (System.getProperty("shot") != null) inbox.screenshot(new Page.ScreenshotOptions().setPath(java.nio.file.Path.of(System.getProperty("shot"))));
+            if (System.getProperty("shot") != null)
+                inbox.screenshot(
+                        new Page.ScreenshotOptions().setPath(java.nio.file.Path.of(System.getProperty("shot"))));
             assertThat(upstream.requests(org)).noneMatch(request -> request.startsWith("POST"));
             inbox.locator("[value=Approved]").click();
             run.awaitSuccess();
@@ -120,13 +122,19 @@ class BrowserIT {
         JsonNode page = ok(agent.perform(run, navigate(reaching(site))));
         assertThat(Json.texts(page.path("blocked"), "host")).containsExactly(site.alias() + ":80");
         eventually("both sockets to finish")
-                .until(() -> agent.perform(run, step("read", "")).path("text").asText(), text -> text.contains("own: hello") && text.contains("far: closed"));
+                .until(
+                        () -> agent.perform(run, step("read", "")).path("text").asText(),
+                        text -> text.contains("own: hello") && text.contains("far: closed"));
         fails(agent.perform(run, navigate(redirect(site))), "domain_not_allowed", site.alias());
         fails(agent.perform(run, navigate(site.url(site.alias(), "far"))), "domain_not_allowed", site.alias());
-        for (String url : List.of("file:///etc/hosts", "chrome://version", "view-source:" + site.url(site.host(), ""))) {
+        for (String url :
+                List.of("file:///etc/hosts", "chrome://version", "view-source:" + site.url(site.host(), ""))) {
             fails(agent.perform(run, navigate(url)), "invalid_request", "http");
         }
-        fails(agent.perform(run, navigate(site.url(site.host(), "redirect?to=file:///etc/hosts"))), "upstream_error", "UNSAFE_REDIRECT");
+        fails(
+                agent.perform(run, navigate(site.url(site.host(), "redirect?to=file:///etc/hosts"))),
+                "upstream_error",
+                "UNSAFE_REDIRECT");
         fails(agent.perform(run, navigate("https://" + site.host())), "upstream_error", "ERR_CERT_AUTHORITY_INVALID");
 
         assertThat(upstream.requests(org)).noneMatch(request -> request.matches("\\w+ /(far|socket/far).*"));
@@ -134,7 +142,13 @@ class BrowserIT {
                 .contains(site.alias() + ":80");
         both.awaitSuccess();
         assertThat(upstream.requests(wider))
-                .contains("GET /far/image", "GET /far/frame", "GET /far/fetch", "GET /far/worker", "GET /far/redirect", "GET /socket/far");
+                .contains(
+                        "GET /far/image",
+                        "GET /far/frame",
+                        "GET /far/fetch",
+                        "GET /far/worker",
+                        "GET /far/redirect",
+                        "GET /socket/far");
     }
 
     /** A page that asks the site's other name for one thing of each kind. It has loaded once they have all ended. */
@@ -151,8 +165,7 @@ class BrowserIT {
                 const worker = new Worker(URL.createObjectURL(new Blob(["fetch('FAR/far/worker').catch(() => 0).then(() => postMessage(0))"])));
                 Promise.allSettled([fetch('FAR/far/fetch'), socket('own', 'OWN'), socket('far', 'FAR'), new Promise(done => worker.onmessage = done)])
                   .then(() => held.contentDocument.close());
-                </script>"""
-                .replace("FAR/", site.url(site.alias(), ""))
+                </script>""".replace("FAR/", site.url(site.alias(), ""))
                 .replace("'FAR'", "'" + site.url(site.alias(), "").replaceFirst("/$", "") + "'")
                 .replace("'OWN'", "'" + site.url(site.host(), "").replaceFirst("/$", "") + "'"));
     }
@@ -164,7 +177,9 @@ class BrowserIT {
     @Test
     void aModelsSessionsAreApartAndOutliveBadInput(TestOrg org, Upstream upstream) {
         Site site = new Site(org, upstream)
-                .equip(Site.FREE + ", {name: no-till, effect: Deny, when: 'args.url.endsWith(\"till\") && args.action == \"click\"'}");
+                .equip(
+                        Site.FREE
+                                + ", {name: no-till, effect: Deny, when: 'args.url.endsWith(\"till\") && args.action == \"click\"'}");
         String home = site.page("home", """
                 Cookie: COOKIE. Stored: <script>document.write(localStorage.who)</script>.
                 <a id=in href=../login onclick="localStorage.who = 'me'; alert('Hi')">In</a> <a id=file href=../download>File</a>
@@ -175,7 +190,9 @@ class BrowserIT {
 
         fails(mcp.perform(step("read", "")), "not_found", "navigate");
         ok(mcp.perform(navigate(home)));
-        assertThat(ok(mcp.perform(step("click", "selector: '#in'"))).path("message").asText())
+        assertThat(ok(mcp.perform(step("click", "selector: '#in'")))
+                        .path("message")
+                        .asText())
                 .contains("alert dialog was dismissed: Hi");
         ok(mcp.perform(navigate(home)));
         ok(mcp.perform(in("other", navigate(home))));
@@ -191,17 +208,28 @@ class BrowserIT {
         assertThat(Json.texts(nothing.path("artifacts"), "kind")).contains("screenshot");
         fails(mcp.perform(step("click", "selector: a")), "invalid_request", "3 elements", "#file");
         fails(mcp.perform(step("click", "{selector: a, text: In}")), "invalid_request", "args.text");
-        assertThat(ok(mcp.perform(step("click", "selector: '#file'"))).path("message").asText())
+        assertThat(ok(mcp.perform(step("click", "selector: '#file'")))
+                        .path("message")
+                        .asText())
                 .contains("download of report.csv was refused");
-        fails(mcp.perform(step("navigate", "{url: '%s', timeoutMs: 1000}".formatted(site.url(site.host(), "hang")))), "timeout", "did not finish loading");
+        fails(
+                mcp.perform(step("navigate", "{url: '%s', timeoutMs: 1000}".formatted(site.url(site.host(), "hang")))),
+                "timeout",
+                "did not finish loading");
         ok(mcp.perform(step("click", "selector: '#till'")));
         fails(mcp.perform(step("click", "selector: button")), "policy_denied", "no-till");
         ok(mcp.perform(navigate(home)));
-        assertThat(ok(mcp.perform(step("read", ""))).path("text").asText()).startsWith("Cookie: who=me; seen=yes. Stored: me.");
+        assertThat(ok(mcp.perform(step("read", ""))).path("text").asText())
+                .startsWith("Cookie: who=me; seen=yes. Stored: me.");
 
-        assertThat(mcp.perform(step("click", "selector: '#hog'")).path("message").asText()).contains("memory");
+        assertThat(mcp.perform(step("click", "selector: '#hog'"))
+                        .path("message")
+                        .asText())
+                .contains("memory");
         ok(mcp.perform(navigate(home)));
-        assertThat(mcp.perform(Operations.op("artifact_list", "")).path("status").asText())
+        assertThat(mcp.perform(Operations.op("artifact_list", ""))
+                        .path("status")
+                        .asText())
                 .isEqualTo("ok");
     }
 

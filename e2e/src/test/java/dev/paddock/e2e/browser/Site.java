@@ -47,7 +47,9 @@ public record Site(TestOrg org, Upstream upstream) {
     public Site equip(String rules, String... domains) {
         JsonNode example = yaml(Unchecked.call(() -> Files.readString(Env.file("examples/browser/browser.yaml"))));
         ObjectNode signed = example.withObject("/spec/manifest").remove(List.of("org", "name"));
-        signed.put("image", image()).<ObjectNode>set("allowedDomains", Json.tree(domains)).putArray("allowedExecutables");
+        signed.put("image", image())
+                .<ObjectNode>set("allowedDomains", Json.tree(domains))
+                .putArray("allowedExecutables");
         org.set("{policy: {rules: [%s], privateRanges: %s}, limits: %s}"
                 .formatted(rules, upstream.ranges("site"), example.at("/spec/resources")));
         Kube.create(org.object()).awaitReady();

@@ -1,6 +1,5 @@
 package dev.paddock.e2e.evidence;
 
-import dev.paddock.e2e.browser.Site;
 import static dev.paddock.e2e.harness.Operations.exec;
 import static dev.paddock.e2e.harness.Operations.op;
 import static dev.paddock.e2e.harness.Operations.python;
@@ -8,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.paddock.e2e.browser.Site;
 import dev.paddock.e2e.harness.ClusterTest;
 import dev.paddock.e2e.harness.Json;
 import dev.paddock.e2e.harness.Operations;

@@ -34,7 +34,8 @@ final class Browser {
             "--disable-backgrounding-occluded-windows",
             "--disable-renderer-backgrounding",
             "--disable-background-timer-throttling",
-            // A process for each site's frames would cost memory, and without Chromium's sandbox it keeps nothing apart.
+            // A process for each site's frames would cost memory, and without Chromium's sandbox it keeps nothing
+            // apart.
             "--disable-site-isolation-trials",
             "--disable-features=HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,AutofillServerCommunication,Translate,"
                     + "OptimizationHints,MediaRouter,NetworkTimeServiceQuerying,PaintHolding,AimEnabled,"
@@ -95,11 +96,10 @@ final class Browser {
 
     /** The front tab, or the reason why there is none. */
     Tab tab() {
-        return front().orElseThrow(() -> ended().or(() -> tabs.stream()
-                                .flatMap(tab -> tab.gone().stream())
-                                .findAny())
-                        .orElse(lastLoss)
-                        .exception());
+        return front().orElseThrow(() -> ended().or(
+                        () -> tabs.stream().flatMap(tab -> tab.gone().stream()).findAny())
+                .orElse(lastLoss)
+                .exception());
     }
 
     Tab tabOrNew() {

@@ -58,7 +58,8 @@ final class Loading {
                 }
             }
             case "Network.requestWillBeSent" -> request(id, main, params);
-            case "Network.responseReceived" -> answered(id, params.at("/response/status").asInt(), "");
+            case "Network.responseReceived" ->
+                answered(id, params.at("/response/status").asInt(), "");
             case "Network.loadingFinished" -> data.remove(id);
             case "Network.loadingFailed" -> {
                 answered(id, 0, params.path("errorText").asText());
@@ -108,7 +109,8 @@ final class Loading {
         }
         String wanted = params.at("/request/url").asText();
         if (wanted.startsWith("http") && requests.size() < MAX_REQUESTS) {
-            requests.put(id, new Request(Text.shortened(params.at("/request/method").asText(), 32), trace.line(wanted)));
+            requests.put(
+                    id, new Request(Text.shortened(params.at("/request/method").asText(), 32), trace.line(wanted)));
             if ((type.equals("XHR") || type.equals("Fetch")) && data.size() < MAX_REQUESTS) {
                 data.add(id);
             }

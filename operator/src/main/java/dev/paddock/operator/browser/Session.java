@@ -175,7 +175,11 @@ final class Session {
             }
             case READ -> {
                 JsonNode read = aim.demandSamePage()
-                        .run("read", Deadline.in(step.timeoutMs()), !step.selector().isEmpty(), MAX_READ_CHARS);
+                        .run(
+                                "read",
+                                Deadline.in(step.timeoutMs()),
+                                !step.selector().isEmpty(),
+                                MAX_READ_CHARS);
                 if (read.path("truncated").asBoolean()) {
                     fields.put("truncated", true);
                 }
@@ -219,7 +223,9 @@ final class Session {
                 tab.run("after", deadline);
             }
         } catch (Tab.Interrupted e) {
-            if (!tab.loading.isUnderWay() && tab.loading.document() == document && tab.gone().isEmpty()) {
+            if (!tab.loading.isUnderWay()
+                    && tab.loading.document() == document
+                    && tab.gone().isEmpty()) {
                 throw e;
             }
         } catch (RefusedException e) {
@@ -283,7 +289,9 @@ final class Session {
                 }));
             } catch (RefusedException e) {
                 if (--tries == 0 || front().isEmpty()) {
-                    trace.note("screenshot", "there is no screenshot: " + e.refusal().message());
+                    trace.note(
+                            "screenshot",
+                            "there is no screenshot: " + e.refusal().message());
                     break;
                 }
             }

@@ -58,7 +58,8 @@ public final class Sessions {
 
     /** A placed step as it may be recorded while nobody knows what kind of field its text is for. */
     public BrowserStep unaimed(BrowserStep step) {
-        return step.at(mask.typed(step.url())).typing(step.action() == BrowserAction.TYPE ? Redactor.MARK : step.text());
+        return step.at(mask.typed(step.url()))
+                .typing(step.action() == BrowserAction.TYPE ? Redactor.MARK : step.text());
     }
 
     /** Finds what a placed step is for, or refuses. */
@@ -92,7 +93,8 @@ public final class Sessions {
         Session session = aim.session();
         String id = aim.step().sessionId();
         open.put(id, session);
-        Outcome outcome = session.perform(operationId, aim, () -> launcher.launch(Browser.FLAGS, session.trace::refused));
+        Outcome outcome =
+                session.perform(operationId, aim, () -> launcher.launch(Browser.FLAGS, session.trace::refused));
         if (session.started().isEmpty()
                 || (aim.step().action() == BrowserAction.CLOSE
                         && outcome.failure().isEmpty())) {
@@ -126,7 +128,8 @@ public final class Sessions {
     private Session session(BrowserStep step) {
         return Optional.ofNullable(open.get(step.sessionId()))
                 .orElseThrow(() -> NOT_FOUND
-                        .because("session %s is not open; begin it with the action navigate".formatted(step.sessionId()))
+                        .because(
+                                "session %s is not open; begin it with the action navigate".formatted(step.sessionId()))
                         .exception());
     }
 }

@@ -83,8 +83,9 @@ final class Tab {
             case "Page.javascriptDialogOpening" -> answerDialog(params);
             case "Page.fileChooserOpened" -> trace.note("dialog", "the page asked for a file, and was given none");
             case "Inspector.targetCrashed" ->
-                close(UPSTREAM_ERROR.because(
-                        "the page crashed, perhaps for want of memory; navigate again, and the session keeps its cookies"));
+                close(
+                        UPSTREAM_ERROR.because(
+                                "the page crashed, perhaps for want of memory; navigate again, and the session keeps its cookies"));
             default -> loading.hear(event, params);
         }
     }

@@ -82,9 +82,7 @@ public final class ChildProxy {
         this.relays = relays;
         this.calls = calls;
         this.cancellation = cancellation;
-        this.logins = Stream.of(logins)
-                .map(ChildProxy::comparable)
-                .toList();
+        this.logins = Stream.of(logins).map(ChildProxy::comparable).toList();
     }
 
     /** Returns when the connection has ended in good order. After an exception the caller resets it. */
@@ -147,10 +145,11 @@ public final class ChildProxy {
         }
 
         private void authenticate() {
-            boolean known = logins.isEmpty() || Stream.of("authorization", "proxy-authorization")
-                    .flatMap(name -> head.header(name).stream())
-                    .map(ChildProxy::comparable)
-                    .anyMatch(given -> logins.stream().anyMatch(login -> MessageDigest.isEqual(login, given)));
+            boolean known = logins.isEmpty()
+                    || Stream.of("authorization", "proxy-authorization")
+                            .flatMap(name -> head.header(name).stream())
+                            .map(ChildProxy::comparable)
+                            .anyMatch(given -> logins.stream().anyMatch(login -> MessageDigest.isEqual(login, given)));
             if (!known || cancellation.refusal().isPresent()) {
                 throw CAPABILITY_INVALID
                         .because("send the token that descriptor 3 holds, as \"Authorization: Bearer TOKEN\"")

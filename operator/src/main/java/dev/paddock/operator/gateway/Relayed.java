@@ -1,6 +1,5 @@
 package dev.paddock.operator.gateway;
 
-import java.util.concurrent.CompletableFuture;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,6 +11,7 @@ import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
 
 /** A connection that a child made to the shell's loopback port. Each side sends only as much as it has credit for. */
 public final class Relayed implements Closeable {

@@ -1,14 +1,14 @@
 package dev.paddock.operator.gateway;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.paddock.core.Reason;
-import static dev.paddock.core.Reason.UPSTREAM_ERROR;
 import static dev.paddock.core.Reason.RUNNER_LOST;
 import static dev.paddock.core.Reason.TOO_LARGE;
+import static dev.paddock.core.Reason.UPSTREAM_ERROR;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.paddock.core.Digest;
 import dev.paddock.core.Json;
+import dev.paddock.core.Reason;
 import dev.paddock.core.Refusal;
 import dev.paddock.core.RefusedException;
 import dev.paddock.core.manifest.Manifest;

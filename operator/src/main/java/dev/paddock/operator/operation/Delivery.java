@@ -1,8 +1,5 @@
 package dev.paddock.operator.operation;
 
-import dev.paddock.core.operation.Operation.BrowserStep;
-import dev.paddock.operator.browser.Outcome;
-import java.time.Duration;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -16,8 +13,10 @@ import dev.paddock.core.Json;
 import dev.paddock.core.Refusal;
 import dev.paddock.core.RefusedException;
 import dev.paddock.core.Text;
+import dev.paddock.core.operation.Operation.BrowserStep;
 import dev.paddock.core.operation.WorkspacePath;
 import dev.paddock.operator.artifact.Batch;
+import dev.paddock.operator.browser.Outcome;
 import dev.paddock.operator.gateway.Outputs;
 import dev.paddock.operator.ledger.Artifact;
 import java.io.BufferedOutputStream;
@@ -25,6 +24,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.ProtocolException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -159,7 +159,8 @@ final class Delivery implements Outputs, AutoCloseable {
         Optional<Refusal> failure = outcome.failure();
         try {
             outcome.screenshot()
-                    .ifPresent(png -> artifacts.add(Artifacts.screenshot(call.run(), id, "screenshot", batch.add(png))));
+                    .ifPresent(
+                            png -> artifacts.add(Artifacts.screenshot(call.run(), id, "screenshot", batch.add(png))));
             outcome.text().ifPresent(text -> {
                 var spill = new Spill(batch, INLINE_OUTPUT);
                 byte[] bytes = text.getBytes(UTF_8);

@@ -71,7 +71,8 @@ final class Entries {
             byte[] bytes = bytes(name, value);
             shown.set(
                     name,
-                    (CONTENT.contains(name) && !value.asText().equals(Redactor.MARK)) || bytes.length > MAX_ARGUMENT_BYTES
+                    (CONTENT.contains(name) && !value.asText().equals(Redactor.MARK))
+                                    || bytes.length > MAX_ARGUMENT_BYTES
                             ? Json.object()
                                     .put("size", bytes.length)
                                     .put("hash", Digest.of(bytes).toString())

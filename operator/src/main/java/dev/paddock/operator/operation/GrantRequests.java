@@ -1,24 +1,24 @@
 package dev.paddock.operator.operation;
 
-import dev.paddock.core.operation.Operation;
-import dev.paddock.operator.browser.Aim;
-import java.util.Optional;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.paddock.core.Json;
 import dev.paddock.core.Text;
+import dev.paddock.core.operation.Operation;
 import dev.paddock.core.policy.Decision;
 import dev.paddock.crds.Api;
 import dev.paddock.crds.CapabilityGrant;
 import dev.paddock.operator.artifact.Batch;
 import dev.paddock.operator.artifact.Blob;
+import dev.paddock.operator.browser.Aim;
 import dev.paddock.operator.kube.Owners;
 import dev.paddock.operator.ledger.Artifact;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 
 /** Words the grant that an approver sees: exactly what will run, with nothing that could hide or disguise a part. */
 final class GrantRequests {
@@ -34,7 +34,8 @@ final class GrantRequests {
     static CapabilityGrant of(Call call, Decision decision, Instant expiresAt, Batch batch, List<Artifact> spilled) {
         Run run = call.run();
         Optional<Aim> aim = Optional.ofNullable(call.aim());
-        ObjectNode args = aim.<Operation>map(Aim::shown).orElse(call.operation()).args();
+        ObjectNode args =
+                aim.<Operation>map(Aim::shown).orElse(call.operation()).args();
         CapabilityGrant.Page page = aim.flatMap(Aim::view)
                 .map(view -> {
                     Blob picture = batch.add(view.screenshot());

@@ -110,7 +110,9 @@ final class InBrowser {
                 ledger.write(run.id(), writer -> traces.forEach(trace -> writer.artifact(trace, Entries.context(run))));
             }
         } catch (RefusedException e) {
-            LOG.warnf("run %s ends without its browsers' traces: %s", run.id(), e.refusal().message());
+            LOG.warnf(
+                    "run %s ends without its browsers' traces: %s",
+                    run.id(), e.refusal().message());
         }
     }
 

@@ -166,7 +166,11 @@ final class Journal {
             if (digest != null) {
                 writer.append(
                         EventType.CAPABILITY_REQUESTED,
-                        context().put("digest", Entries.withoutTyped(envelope).digest().toString()).set("args", arguments));
+                        context()
+                                .put(
+                                        "digest",
+                                        Entries.withoutTyped(envelope).digest().toString())
+                                .set("args", arguments));
                 writer.request(envelope.id(), digest, kept());
             }
             step.accept(writer);

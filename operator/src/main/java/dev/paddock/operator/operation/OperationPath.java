@@ -1,8 +1,8 @@
 package dev.paddock.operator.operation;
 
-import static dev.paddock.core.Reason.NOT_FOUND;
 import static dev.paddock.core.Reason.APPROVAL_DENIED;
 import static dev.paddock.core.Reason.INVALID_REQUEST;
+import static dev.paddock.core.Reason.NOT_FOUND;
 import static dev.paddock.core.Reason.OUTCOME_UNKNOWN;
 import static dev.paddock.core.Reason.POLICY_DENIED;
 import static dev.paddock.core.Reason.TOO_LARGE;

@@ -1,6 +1,5 @@
 package dev.paddock.operator.operation;
 
-import dev.paddock.core.operation.ManifestCheck;
 import static dev.paddock.core.Reason.INVALID_REQUEST;
 import static dev.paddock.core.Reason.RATE_LIMITED;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -10,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.paddock.core.Digest;
 import dev.paddock.core.Refusal;
 import dev.paddock.core.manifest.Manifest;
+import dev.paddock.core.operation.ManifestCheck;
 import dev.paddock.crds.RunSpec;
 import dev.paddock.crds.SandboxRun;
 import dev.paddock.operator.egress.Cancellation;

@@ -93,7 +93,8 @@ final class LocalSite implements AutoCloseable {
                 exchange.getResponseHeaders().add("Content-Disposition", "attachment; filename=report.csv");
             }
             String page = switch (path) {
-                case "/echo", "/file" -> "<title>Echo</title>got " + exchange.getRequestURI().getQuery() + " " + body;
+                case "/echo", "/file" ->
+                    "<title>Echo</title>got " + exchange.getRequestURI().getQuery() + " " + body;
                 default -> pages.getOrDefault(path, "No such page");
             };
             byte[] bytes = ("<!doctype html>" + page).getBytes(UTF_8);

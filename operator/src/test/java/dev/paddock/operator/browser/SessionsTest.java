@@ -310,7 +310,9 @@ class SessionsTest {
             Aim aim = aim(CLICK, "#pay");
             Tab tab = aim.session().browser().tab();
             tab.call(
-                    "Input.dispatchKeyEvent", Json.object().put("type", "keyDown").put("key", "x"), Deadline.in(60_000));
+                    "Input.dispatchKeyEvent",
+                    Json.object().put("type", "keyDown").put("key", "x"),
+                    Deadline.in(60_000));
 
             fails(perform(aim), NOT_FOUND, "the page has moved on");
         }
