@@ -1,5 +1,6 @@
 package dev.paddock.e2e.browser;
 
+import static dev.paddock.e2e.harness.Operations.mayFail;
 import static dev.paddock.e2e.browser.Site.navigate;
 import static dev.paddock.e2e.browser.Site.step;
 import static dev.paddock.e2e.harness.Waiting.eventually;
@@ -78,9 +79,6 @@ class BrowserIT {
                     .containsText("button \"Sign in\"; sends POST %s with password field \"Password\" = [redacted]"
                             .formatted(login.replace("login", "welcome")));
             PlaywrightAssertions.assertThat(inbox.locator(".approval img")).hasJSProperty("naturalWidth", 1280);
-            if (System.getProperty("shot") != null)
-                inbox.screenshot(
-                        new Page.ScreenshotOptions().setPath(java.nio.file.Path.of(System.getProperty("shot"))));
             assertThat(upstream.requests(org)).noneMatch(request -> request.startsWith("POST"));
             inbox.locator("[value=Approved]").click();
             run.awaitSuccess();
@@ -179,7 +177,7 @@ class BrowserIT {
         Site site = new Site(org, upstream)
                 .equip(
                         Site.FREE
-                                + ", {name: no-till, effect: Deny, when: 'args.url.endsWith(\"till\") && args.action == \"click\"'}");
+                                + ", {name: no-till, effect: Deny, when: 'op == \"browser_step\" && args.url.endsWith(\"till\") && args.action == \"click\"'}");
         String home = site.page("home", """
                 Cookie: COOKIE. Stored: <script>document.write(localStorage.who)</script>.
                 <a id=in href=../login onclick="localStorage.who = 'me'; alert('Hi')">In</a> <a id=file href=../download>File</a>
@@ -231,6 +229,19 @@ class BrowserIT {
                         .path("status")
                         .asText())
                 .isEqualTo("ok");
+    }
+
+    @Test
+    void aBrowserThatIsEndedSaysWhyAndLeavesTheRunUsable(TestOrg org, Upstream upstream) {
+        String page = new Site(org, upstream).equip("").page("empty", "");
+        Resource manifest = org.resource(Resource.PADDOCK, "RunnerManifest", "toolbox");
+        manifest.patch("spec: {resources: {processes: 16}}");
+        manifest.awaitReady();
+
+        Run run = org.run(Site.ONLINE, mayFail(navigate(page)), mayFail(navigate(page)), Operations.op("artifact_list", ""));
+
+        assertThat(run.awaitSuccess().outcomes()).as("%s", run.status()).containsExactly("process_limit_exceeded", "process_limit_exceeded", "ok");
+        assertThat(run.operation(2).path("message").asText()).contains("the browser of session browser_123 has ended");
     }
 
     @Test

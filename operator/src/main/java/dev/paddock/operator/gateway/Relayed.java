@@ -21,7 +21,7 @@ public final class Relayed implements Closeable {
     private final int number;
     private final Runnable forget;
     private final Deque<ByteBuffer> received = new ArrayDeque<>();
-    private final CompletableFuture<Boolean> wasReset = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> left = new CompletableFuture<>();
     private int theirCredit = WINDOW;
     private long ourCredit = WINDOW;
     private int consumed;
@@ -93,9 +93,9 @@ public final class Relayed implements Closeable {
         }
     }
 
-    /** Runs the action, on a thread of its own, once the connection is gone. */
-    public void onReset(Runnable action) {
-        var _ = wasReset.thenRunAsync(action, Thread::startVirtualThread);
+    /** Runs the action, which must not block, once the child has ended its side or the connection is gone. */
+    public void onEnd(Runnable action) {
+        var _ = left.thenRun(action);
     }
 
     /** Drops the connection at both ends. */
@@ -121,7 +121,10 @@ public final class Relayed implements Closeable {
                 }
             }
             case CREDIT -> ourCredit += new BigInteger(1, frame.payload()).longValue();
-            case END -> theyEnded = true;
+            case END -> {
+                theyEnded = true;
+                left.complete(true);
+            }
             default -> reset();
         }
         notifyAll();
@@ -130,7 +133,7 @@ public final class Relayed implements Closeable {
     synchronized void reset() {
         gone = true;
         forget.run();
-        wasReset.complete(true);
+        left.complete(true);
         notifyAll();
     }
 

@@ -1,5 +1,7 @@
 package dev.paddock.operator.operation;
 
+import dev.paddock.operator.kube.Threads;
+import java.time.Duration;
 import static dev.paddock.core.Reason.CANCELLED;
 import static dev.paddock.core.Reason.DOMAIN_NOT_ALLOWED;
 import static dev.paddock.core.Reason.TOOL_NOT_ALLOWED;
@@ -25,11 +27,14 @@ import java.util.function.ToIntFunction;
 /** What one browser asks of the proxy, during steps and between them. It reaches the manifest's domains and no tool. */
 record BrowserCalls(Run run, Catalog catalog, Relays relays, BiConsumer<Endpoint, Refusal> refused)
         implements ChildProxy.Calls {
+    /** How long what was sent just before may take to reach its host. */
+    private static final Duration LAST_BYTES = Duration.ofSeconds(2);
 
     void serve(Relayed connection) {
-        // A host that never answers must not outlast the browser that asked it.
+        // Chromium ends a connection only to drop it. A host that never answers would otherwise keep one of its few.
         var cancellation = new Cancellation();
-        connection.onReset(() -> cancellation.cancel(CANCELLED.because("the browser dropped the request")));
+        connection.onEnd(() -> Threads.after(
+                LAST_BYTES, "dropped", () -> cancellation.cancel(CANCELLED.because("the browser dropped the request"))));
         try (var _ = cancellation.within(run.cancellation)) {
             ChildProxy.withoutToken(relays, this, cancellation).serve(connection.input(), connection.output());
         } catch (IOException _) {

@@ -32,7 +32,10 @@ import org.jboss.logging.Logger;
 final class InBrowser {
     private static final Logger LOG = Logger.getLogger(InBrowser.class);
 
-    private final Map<String, Sessions> byRun = new ConcurrentHashMap<>();
+    /** The Org is as of the last step, since a run that ends with its Org still has traces to keep. */
+    private record Browsing(Sessions sessions, OrgView org) {}
+
+    private final Map<String, Browsing> byRun = new ConcurrentHashMap<>();
     private final Catalog catalog;
     private final Relays relays;
     private final ArtifactStore store;
@@ -48,13 +51,13 @@ final class InBrowser {
     }
 
     /** The step as it may be recorded before anyone knows whether its text is a password. */
-    BrowserStep unaimed(Run run, BrowserStep step) {
-        return sessions(run).unaimed(step);
+    BrowserStep unaimed(Call call, BrowserStep step) {
+        return sessions(call).unaimed(step);
     }
 
     /** The call with its page's URL, for the policy to judge. */
     Call placed(Call call, BrowserStep step, Journal journal) {
-        Sessions sessions = sessions(call.run());
+        Sessions sessions = sessions(call);
         BrowserStep placed = sessions.place(step, call.redactor());
         journal.show(Entries.arguments(sessions.unaimed(placed), call.redactor()));
         return call.placed(placed);
@@ -62,7 +65,7 @@ final class InBrowser {
 
     /** The call with its element. If there is none, the delivery gets the result, and this refuses. */
     Call aimed(Call call, Journal journal, Delivery delivery) {
-        Sessions sessions = sessions(call.run());
+        Sessions sessions = sessions(call);
         var step = (BrowserStep) call.operation();
         long began = System.nanoTime();
         try {
@@ -89,40 +92,39 @@ final class InBrowser {
                     .startBrowser(new Dispatch(call.run().id(), number, envelope, null, calls::serve), delivery);
             return new Pipe(browser.pipe().input(), browser.pipe().output(), browser::cause, browser::end);
         };
-        var outcome = sessions(call.run()).perform(call.envelope().id(), requireNonNull(call.aim()), launcher);
+        var outcome = sessions(call).perform(call.envelope().id(), requireNonNull(call.aim()), launcher);
         delivery.receive(outcome, since(began));
     }
 
     /** Ends the run's browsers, and keeps the traces of the sessions that it left open. */
     void finish(Run run, Refusal cause) {
-        Sessions sessions = byRun.remove(run.id());
-        if (sessions == null) {
+        Browsing browsing = byRun.remove(run.id());
+        if (browsing == null) {
             return;
         }
-        sessions.abort(cause);
-        try {
-            OrgView org = catalog.orgOf(run.request.namespace());
-            try (Batch batch = store.batch(org.name(), org.storageBytes())) {
-                List<Artifact> traces = sessions.takeTraces().entrySet().stream()
-                        .map(trace -> Artifacts.trace(run, null, trace.getKey(), batch.add(trace.getValue())))
-                        .toList();
-                batch.publish();
-                ledger.write(run.id(), writer -> traces.forEach(trace -> writer.artifact(trace, Entries.context(run))));
-            }
+        browsing.sessions().abort(cause);
+        try (Batch batch = store.batch(browsing.org().name(), browsing.org().storageBytes())) {
+            List<Artifact> traces = browsing.sessions().takeTraces().entrySet().stream()
+                    .map(trace -> Artifacts.trace(run, null, trace.getKey(), batch.add(trace.getValue())))
+                    .toList();
+            batch.publish();
+            ledger.write(run.id(), writer -> traces.forEach(trace -> writer.artifact(trace, Entries.context(run))));
         } catch (RefusedException e) {
-            LOG.warnf(
-                    "run %s ends without its browsers' traces: %s",
-                    run.id(), e.refusal().message());
+            LOG.warnf("run %s ends without its browsers' traces: %s", run.id(), e.refusal().message());
         }
     }
 
-    private Sessions sessions(Run run) {
-        return byRun.computeIfAbsent(run.id(), _ -> {
-            var sessions = new Sessions(clock);
-            var _ = run.cancellation.onCancel(
-                    () -> sessions.abort(run.cancellation.refusal().orElseThrow()));
-            return sessions;
-        });
+    private Sessions sessions(Call call) {
+        Run run = call.run();
+        return byRun.compute(run.id(), (_, known) -> new Browsing(known == null ? begin(run) : known.sessions(), call.org()))
+                .sessions();
+    }
+
+    private Sessions begin(Run run) {
+        var sessions = new Sessions(clock);
+        var _ = run.cancellation.onCancel(
+                () -> sessions.abort(run.cancellation.refusal().orElseThrow()));
+        return sessions;
     }
 
     private static Duration since(long nanos) {

@@ -216,12 +216,13 @@ final class OperationPath {
         Redactor redactor = credentials.redactor(InGateway.caller(org));
         journal.redactWith(redactor);
         Operation operation = reader.apply(org);
+        var call = new Call(run, envelope, operation, operation.inlineSize(), org, redactor, null);
         journal.show(Entries.arguments(
-                operation instanceof BrowserStep step ? inBrowser.unaimed(run, step) : operation, redactor));
+                operation instanceof BrowserStep step ? inBrowser.unaimed(call, step) : operation, redactor));
         if (operation instanceof HttpRequest request) {
             journal.aimAt(InGateway.host(org, request));
         }
-        return new Call(run, envelope, operation, operation.inlineSize(), org, redactor, null);
+        return call;
     }
 
     private static void demand(Optional<Refusal> refusal) {
