@@ -28,6 +28,9 @@ class OperationReaderTest {
             exec_argv      | {'argv': ['/runtime/bin/cat', '/runtime/bin/cat']} | {'argv': ['cat', '/runtime/bin/cat']}
             exec_argv      | {'argv': ['cat'], 'network': false}                | {'cwd': '.', 'network': 'off', 'timeoutMs': 5000}
             exec_argv      | {'argv': ['cat'], 'timeoutMs': 5001, 'maxOutputBytes': 7} | {'timeoutMs': 5000, 'maxOutputBytes': 7}
+            browser_step   | {'sessionId': 'a', 'action': 'navigate', 'url': 'HTTPS://A.example:443/b/..#/c'} | {'url': 'https://a.example/#/c', 'timeoutMs': 5000}
+            browser_step   | {'sessionId': 'a', 'action': 'read', 'url': '', 'text': ''} | {'url': '', 'selector': ''}
+            browser_step   | {'sessionId': 'a', 'action': 'type', 'selector': 'b', 'text': ''} | {'text': ''}
             """)
     void argumentsAreNormalisedAndHeldToTheManifestsLimits(String op, String args, String expected) {
         Operation operation = operation(op, args);
@@ -56,6 +59,13 @@ class OperationReaderTest {
             artifact_write | {'path': 'a'}                                    | only one of them
             artifact_write | {'path': 'a', 'content': '', 'contentBase64': ''} | only one of them
             artifact_write | {'path': 'a', 'contentRef': 'latest'}            | args.contentRef
+            browser_step   | {'sessionId': '../a', 'action': 'read'}          | args.sessionId
+            browser_step   | {'sessionId': 'a', 'action': 'fill'}             | type, select
+            browser_step   | {'sessionId': 'a', 'action': 'navigate', 'url': ''} | args.url is required
+            browser_step   | {'sessionId': 'a', 'action': 'navigate', 'url': 'file:///a'} | https://
+            browser_step   | {'sessionId': 'a', 'action': 'click', 'selector': ' '} | args.selector is required
+            browser_step   | {'sessionId': 'a', 'action': 'type', 'selector': 'b'} | args.text is required
+            browser_step   | {'sessionId': 'a', 'action': 'close', 'selector': 'b'} | args.selector does not apply
             """)
     void badArgumentIsRefusedByName(String op, String args, String message) {
         Refusal refusal = refusal(() -> operation(op, args));

@@ -1,8 +1,8 @@
 package dev.paddock.e2e.browser;
 
-import static dev.paddock.e2e.harness.Operations.mayFail;
 import static dev.paddock.e2e.browser.Site.navigate;
 import static dev.paddock.e2e.browser.Site.step;
+import static dev.paddock.e2e.harness.Operations.mayFail;
 import static dev.paddock.e2e.harness.Waiting.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -238,9 +238,12 @@ class BrowserIT {
         manifest.patch("spec: {resources: {processes: 16}}");
         manifest.awaitReady();
 
-        Run run = org.run(Site.ONLINE, mayFail(navigate(page)), mayFail(navigate(page)), Operations.op("artifact_list", ""));
+        Run run = org.run(
+                Site.ONLINE, mayFail(navigate(page)), mayFail(navigate(page)), Operations.op("artifact_list", ""));
 
-        assertThat(run.awaitSuccess().outcomes()).as("%s", run.status()).containsExactly("process_limit_exceeded", "process_limit_exceeded", "ok");
+        assertThat(run.awaitSuccess().outcomes())
+                .as("%s", run.status())
+                .containsExactly("process_limit_exceeded", "process_limit_exceeded", "ok");
         assertThat(run.operation(2).path("message").asText()).contains("the browser of session browser_123 has ended");
     }
 

@@ -1,5 +1,8 @@
 package dev.paddock.e2e.trust;
 
+import dev.paddock.e2e.harness.Upstream;
+import dev.paddock.e2e.harness.Operations;
+import dev.paddock.e2e.harness.Agent;
 import static dev.paddock.e2e.harness.Operations.exec;
 import static dev.paddock.e2e.harness.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -54,6 +57,22 @@ class ExpiryIT {
                         .toString())
                 .contains(renewed.hash());
         assertThat(org.podsEverSeen()).hasSize(1);
+    }
+
+    @Test
+    void aRunThatWorksInTheGatewayAloneIsRenewedToo(TestOrg org, Upstream upstream) {
+        JsonNode policy = Json.yaml("{privateRanges: %s, tools: [%s]}".formatted(upstream.ranges("site"), upstream.tool(org, "site", "")));
+        org.set("policy: " + policy).apply().awaitReady();
+        Instant now = Instant.now();
+        String online = Upstream.online(policy).toString();
+        org.toolbox().set(online).valid(now.minusSeconds(7200), now.plusSeconds(1200)).sign().apply().awaitReady();
+        Agent agent = Agent.of(org);
+        Run run = agent.open("sandboxModes: [network-proxy-only]").await("Running", "");
+
+        org.toolbox().set(online).sign().apply().awaitReady();
+        agent.perform(run, Operations.call("site", "GET", "/ping"));
+
+        assertThat(run.eventTypes()).contains("runner.manifest.refreshed");
     }
 
     @Test

@@ -1,7 +1,5 @@
 package dev.paddock.operator.operation;
 
-import dev.paddock.operator.kube.Threads;
-import java.time.Duration;
 import static dev.paddock.core.Reason.CANCELLED;
 import static dev.paddock.core.Reason.DOMAIN_NOT_ALLOWED;
 import static dev.paddock.core.Reason.TOOL_NOT_ALLOWED;
@@ -19,8 +17,10 @@ import dev.paddock.operator.egress.ChildProxy;
 import dev.paddock.operator.egress.Receiver;
 import dev.paddock.operator.egress.Relays;
 import dev.paddock.operator.gateway.Relayed;
+import dev.paddock.operator.kube.Threads;
 import dev.paddock.operator.trust.Catalog;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.function.BiConsumer;
 import java.util.function.ToIntFunction;
 
@@ -34,7 +34,9 @@ record BrowserCalls(Run run, Catalog catalog, Relays relays, BiConsumer<Endpoint
         // Chromium ends a connection only to drop it. A host that never answers would otherwise keep one of its few.
         var cancellation = new Cancellation();
         connection.onEnd(() -> Threads.after(
-                LAST_BYTES, "dropped", () -> cancellation.cancel(CANCELLED.because("the browser dropped the request"))));
+                LAST_BYTES,
+                "dropped",
+                () -> cancellation.cancel(CANCELLED.because("the browser dropped the request"))));
         try (var _ = cancellation.within(run.cancellation)) {
             ChildProxy.withoutToken(relays, this, cancellation).serve(connection.input(), connection.output());
         } catch (IOException _) {

@@ -110,13 +110,16 @@ final class InBrowser {
             batch.publish();
             ledger.write(run.id(), writer -> traces.forEach(trace -> writer.artifact(trace, Entries.context(run))));
         } catch (RefusedException e) {
-            LOG.warnf("run %s ends without its browsers' traces: %s", run.id(), e.refusal().message());
+            LOG.warnf(
+                    "run %s ends without its browsers' traces: %s",
+                    run.id(), e.refusal().message());
         }
     }
 
     private Sessions sessions(Call call) {
         Run run = call.run();
-        return byRun.compute(run.id(), (_, known) -> new Browsing(known == null ? begin(run) : known.sessions(), call.org()))
+        return byRun.compute(
+                        run.id(), (_, known) -> new Browsing(known == null ? begin(run) : known.sessions(), call.org()))
                 .sessions();
     }
 

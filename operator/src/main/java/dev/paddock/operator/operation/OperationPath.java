@@ -277,12 +277,12 @@ final class OperationPath {
         }
     }
 
-    /** Returns whether the runner asks for a renewed manifest. */
+    /** Returns whether it is time to look for a renewed manifest. */
     private boolean deliver(Call call, int number, Delivery delivery) {
         return switch (call.operation()) {
             case HttpRequest request -> {
                 delivery.receive(body -> inGateway.send(call, request, call.run().cancellation, (_, _) -> body));
-                yield false;
+                yield renewals.isDue(call.run());
             }
             case ExecArgv command
             when command.network() != NetworkMode.OFF -> {
@@ -292,7 +292,7 @@ final class OperationPath {
             }
             case BrowserStep _ -> {
                 inBrowser.perform(call, number, delivery);
-                yield false;
+                yield renewals.isDue(call.run());
             }
             case ExecArgv _, ArtifactRead _, ArtifactWrite _, ArtifactList _ ->
                 inPod.perform(call, number, delivery, null);

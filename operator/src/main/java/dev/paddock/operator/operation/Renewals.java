@@ -34,6 +34,11 @@ final class Renewals {
         this.clock = clock;
     }
 
+    /** For an operation that the shell doesn't perform, and so can't ask after. */
+    boolean isDue(Run run) {
+        return !clock.instant().isBefore(run.seat().manifest().refreshAt());
+    }
+
     void attempt(Run run) {
         Manifest current = run.seat().manifest();
         try {
