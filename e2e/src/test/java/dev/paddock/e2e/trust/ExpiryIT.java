@@ -1,19 +1,19 @@
 package dev.paddock.e2e.trust;
 
-import dev.paddock.e2e.harness.Upstream;
-import dev.paddock.e2e.harness.Operations;
-import dev.paddock.e2e.harness.Agent;
 import static dev.paddock.e2e.harness.Operations.exec;
 import static dev.paddock.e2e.harness.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.paddock.e2e.harness.Agent;
 import dev.paddock.e2e.harness.ClusterTest;
 import dev.paddock.e2e.harness.Json;
 import dev.paddock.e2e.harness.Manifest;
+import dev.paddock.e2e.harness.Operations;
 import dev.paddock.e2e.harness.Resource;
 import dev.paddock.e2e.harness.Run;
 import dev.paddock.e2e.harness.TestOrg;
+import dev.paddock.e2e.harness.Upstream;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -61,11 +61,17 @@ class ExpiryIT {
 
     @Test
     void aRunThatWorksInTheGatewayAloneIsRenewedToo(TestOrg org, Upstream upstream) {
-        JsonNode policy = Json.yaml("{privateRanges: %s, tools: [%s]}".formatted(upstream.ranges("site"), upstream.tool(org, "site", "")));
+        JsonNode policy = Json.yaml(
+                "{privateRanges: %s, tools: [%s]}".formatted(upstream.ranges("site"), upstream.tool(org, "site", "")));
         org.set("policy: " + policy).apply().awaitReady();
         Instant now = Instant.now();
         String online = Upstream.online(policy).toString();
-        org.toolbox().set(online).valid(now.minusSeconds(7200), now.plusSeconds(1200)).sign().apply().awaitReady();
+        org.toolbox()
+                .set(online)
+                .valid(now.minusSeconds(7200), now.plusSeconds(1200))
+                .sign()
+                .apply()
+                .awaitReady();
         Agent agent = Agent.of(org);
         Run run = agent.open("sandboxModes: [network-proxy-only]").await("Running", "");
 
