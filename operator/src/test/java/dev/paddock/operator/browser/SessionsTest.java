@@ -26,12 +26,14 @@ import dev.paddock.core.operation.Operation.BrowserStep;
 import dev.paddock.core.redact.Redactor;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import javax.imageio.ImageIO;
@@ -153,6 +155,31 @@ class SessionsTest {
     }
 
     @Test
+    void textGoesIntoFieldsOfEveryKind() {
+        open("""
+                <input id=find onkeydown="if (event.key == 'Enter') found.innerText = 'Found ' + this.value"><p id=found></p>
+                <textarea id=note>old</textarea><div id=rich contenteditable>old <b>words</b></div>
+                <input id=count type=number value=7><input id=code maxlength=3>
+                <iframe src=http://elsewhere.test/echo></iframe>""");
+
+        ok(take(TYPE, "#find", "<b>'toner\""));
+        ok(take(SUBMIT, "#find", ""));
+        ok(take(TYPE, "#note", "two\nlines"));
+        ok(take(TYPE, "#rich", "new"));
+        fails(take(TYPE, "#count", "twelve"), INVALID_REQUEST, "12.5");
+        ok(take(TYPE, "#count", "12"));
+        fails(take(TYPE, "#code", "1234"), INVALID_REQUEST, "at most 3 characters");
+
+        assertThat(read())
+                .contains(
+                        "Found <b>'toner\"",
+                        "[textarea = \"two lines\"]",
+                        "[editor \"new\"]",
+                        "[number field = \"12\"]",
+                        "[frame of another origin, at http://elsewhere.test/echo]");
+    }
+
+    @Test
     void aClickWaitsForThePageOrTheDataThatItAsksFor() {
         open("""
                 <p style='height: 3000px'></p>
@@ -172,7 +199,7 @@ class SessionsTest {
                 <p style='position: relative'><a href=/echo>Under</a><i id=veil style='position: absolute; inset: 0'></i>
                 <p id=late onclick="setTimeout(() => this.innerHTML = '<u>Here</u>', 500)">Soon""");
 
-        Outcome nothing = take(step(CLICK, "#nothing", "", 2000));
+        Outcome nothing = click("#nothing");
         fails(nothing, NOT_FOUND, "\"#nothing\" matches nothing");
         assertThat(nothing.screenshot()).isPresent();
         fails(click("button"), INVALID_REQUEST, "3 elements", "[button \"Two\"]{body > button:nth-of-type(2)}");
@@ -355,6 +382,26 @@ class SessionsTest {
                 .contains("\"action\":\"type\"", "\"url\":\"http://site.test/echo?p=[redacted]\",\"httpStatus\":200")
                 .doesNotContain("sesame");
         assertThatThrownBy(this::read).hasMessageContaining("session s is not open");
+    }
+
+    @Test
+    void aRunHasAtMostFourSessionsAndAFailedStartTakesNone() {
+        var few = new Sessions(Clock.systemUTC());
+        Function<String, Aim> aim = id -> few.aim(new BrowserStep(id, NAVIGATE, LocalSite.URL, "", "", 1000, false));
+        Sessions.Launcher refusing = (_, _) -> {
+            throw Reason.SANDBOX_UNAVAILABLE.because("no Landlock").exception();
+        };
+        Sessions.Launcher babbling = (_, _) -> new Pipe(
+                new ByteArrayInputStream("what\0".getBytes(UTF_8)),
+                OutputStream.nullOutputStream(),
+                () -> UPSTREAM_ERROR.because("it exited"),
+                () -> {});
+
+        fails(few.perform("op", aim.apply("none"), refusing), Reason.SANDBOX_UNAVAILABLE, "no Landlock");
+        for (String id : List.of("a", "b", "c", "d")) {
+            fails(few.perform("op", aim.apply(id), babbling), UPSTREAM_ERROR, "other than JSON");
+        }
+        assertThatThrownBy(() -> aim.apply("e")).hasMessageContaining("close one of a, b, c, d");
     }
 
     @Test
