@@ -150,7 +150,7 @@ public final class Fields {
     private String asText(String name, JsonNode value) {
         if (value.isTextual()) {
             // UTF-8 would turn it into a question mark.
-            if (value.textValue().codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {
+            if (hasHalfACharacter(value.textValue())) {
                 throw invalid(name, "holds half a character: a surrogate without its pair");
             }
             return value.textValue();
@@ -163,7 +163,14 @@ public final class Fields {
                                 + value.getNodeType().name().toLowerCase(Locale.ROOT));
     }
 
-    private <T> T parse(String name, String text, Function<String, T> parser) {
+    private static boolean hasHalfACharacter(String text) {
+ for (int i = 0; i < text.length(); i++) {
+   if (Character.isSurrogate(text.charAt(i)) && Character.isBmpCodePoint(text.codePointAt(i++))) { return true; }
+ }
+ return false;
+}
+
+private <T> T parse(String name, String text, Function<String, T> parser) {
         try {
             return parser.apply(text);
         } catch (IllegalArgumentException e) {
