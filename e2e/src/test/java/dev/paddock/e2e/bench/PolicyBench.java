@@ -78,11 +78,13 @@ class PolicyBench {
         var watched = new ArrayList<Duration>();
         for (int number = 1; number <= count; number++) {
             Resource grant = run.awaitGrant(number);
-            var watching = new CompletableFuture<Instant>();
+
             var decided = new CompletableFuture<Instant>();
-            try (var _ = grant.watch(
-                    seen -> (seen.path("spec").has("decision") ? decided : watching).complete(Instant.now()))) {
-                watching.orTimeout(1, TimeUnit.MINUTES).join();
+            try (var _ = grant.watch(seen -> {
+                if (seen.path("spec").has("decision")) {
+                    decided.complete(Instant.now());
+                }
+            })) {
                 patches.add(Instant.now());
                 assertThat(approver.decide(grant, "Approved")).isEmpty();
                 watched.add(Duration.between(

@@ -161,21 +161,22 @@ final class Journal {
     }
 
     private void write(Consumer<RunWriter> step) {
-        Digest digest = requested ? null : envelope.digest();
-        ledger.write(run.id(), writer -> {
-            if (digest != null) {
-                writer.append(
-                        EventType.CAPABILITY_REQUESTED,
-                        context()
-                                .put(
-                                        "digest",
-                                        Entries.withoutTyped(envelope).digest().toString())
-                                .set("args", arguments));
-                writer.request(envelope.id(), digest, kept());
-            }
-            step.accept(writer);
-        });
+        ledger.write(run.id(), requested ? step : request().andThen(step));
         requested = true;
+    }
+
+    /** Hashes here, since the ledger has one thread for all runs. */
+    private Consumer<RunWriter> request() {
+        Digest digest = envelope.digest();
+        Envelope shown = Entries.withoutTyped(envelope);
+        ObjectNode entry = context()
+                .put("digest", (shown.equals(envelope) ? digest : shown.digest()).toString())
+                .set("args", arguments);
+        JsonNode kept = kept();
+        return writer -> {
+            writer.append(EventType.CAPABILITY_REQUESTED, entry);
+            writer.request(envelope.id(), digest, kept);
+        };
     }
 
     /** What the next operator needs to see the operation through. A child's call is never taken up again. */

@@ -163,7 +163,9 @@ public final class Runs {
                     .exception();
         }
         Submission queued = run.enqueue(Submission.of(envelope, caller));
-        if (!queued.envelope().equals(envelope)) { OperationPath.demandSame(queued.envelope().digest(), envelope); }
+        if (!queued.envelope().equals(envelope)) {
+            OperationPath.demandSame(queued.envelope().digest(), envelope);
+        }
         return queued;
     }
 

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * one for each waiting run, and counts them itself, so no lagging cache can make it overshoot.
  */
 final class Pool {
-    private static final Duration REFILL_DELAY = Duration.ofMillis(50);
+    private static final Duration REFILL_DELAY = Duration.ofMillis(100);
     private static final Duration FIRST_BACKOFF = Duration.ofMillis(100);
     private static final Duration MAX_BACKOFF_FOR_RUNS = Duration.ofSeconds(5);
     private static final Duration MAX_BACKOFF = Duration.ofMinutes(1);
