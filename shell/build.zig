@@ -11,7 +11,7 @@ pub fn build(b: *std.Build) void {
     // That file says why.
     const sha256 = b.addObject(.{ .name = "sha256", .root_module = b.createModule(.{
         .root_source_file = b.path("src/Hasher.zig"),
-        .target = target,
+        .target = withShaInstructions(b, target),
         .optimize = .ReleaseFast,
         .strip = true,
     }) });
@@ -45,6 +45,16 @@ pub fn build(b: *std.Build) void {
     const fuzz = b.addRunArtifact(fuzzer);
     fuzz.addArgs(b.args orelse &.{});
     b.step("fuzz", "Fuzz the parsers: zig build fuzz -- SECONDS [SEED]").dependOn(&fuzz.step);
+}
+
+fn withShaInstructions(b: *std.Build, target: std.Build.ResolvedTarget) std.Build.ResolvedTarget {
+    var query = target.query;
+    switch (target.result.cpu.arch) {
+        .x86_64 => query.cpu_features_add = std.Target.x86.featureSet(&.{ .sha, .avx2 }),
+        .aarch64 => query.cpu_features_add = std.Target.aarch64.featureSet(&.{.sha2}),
+        else => {},
+    }
+    return b.resolveTargetQuery(query);
 }
 
 /// Paddock's one version number, from the root pom.xml.

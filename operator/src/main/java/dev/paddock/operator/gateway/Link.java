@@ -43,6 +43,8 @@ final class Link implements Closeable {
         socket.setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, KEEPALIVE_SECONDS / 6);
         var tls = (SSLSocket) factory.createSocket(socket, null, true);
         tls.setEnabledProtocols(new String[] {"TLSv1.3"});
+        // The shell is built for CPUs without AES instructions, where this is several times faster.
+        tls.setEnabledCipherSuites(new String[] {"TLS_CHACHA20_POLY1305_SHA256"});
         in = new DataInputStream(new BufferedInputStream(tls.getInputStream(), 512));
         out = new DataOutputStream(new BufferedOutputStream(tls.getOutputStream(), 16 << 10));
     }
