@@ -164,13 +164,15 @@ public final class Fields {
     }
 
     private static boolean hasHalfACharacter(String text) {
- for (int i = 0; i < text.length(); i++) {
-   if (Character.isSurrogate(text.charAt(i)) && Character.isBmpCodePoint(text.codePointAt(i++))) { return true; }
- }
- return false;
-}
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i)) && Character.isBmpCodePoint(text.codePointAt(i++))) {
+                return true;
+            }
+        }
+        return false;
+    }
 
-private <T> T parse(String name, String text, Function<String, T> parser) {
+    private <T> T parse(String name, String text, Function<String, T> parser) {
         try {
             return parser.apply(text);
         } catch (IllegalArgumentException e) {
