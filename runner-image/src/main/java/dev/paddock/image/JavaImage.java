@@ -23,7 +23,8 @@ final class JavaImage {
     private static final Path APP = Path.of("/app");
 
     /**
-     * The heap gets half of the container's memory; classes, compiled code and native libraries need the rest. The
+     * Classes, compiled code, the compiler and native libraries take up to 300 MiB, and the heap gets what that leaves
+     * of 512. The
      * first sizes of the heap and of metaspace spare the start its full collections. Code that runs once for each run
      * would be interpreted for hundreds of runs, so it is compiled sooner.
      */
@@ -31,7 +32,10 @@ final class JavaImage {
             "-XX:+UseSerialGC",
             JavaRuntime.OBJECT_LAYOUT,
             "-XX:InitialRAMPercentage=15",
-            "-XX:MaxRAMPercentage=50",
+            "-XX:MaxRAMPercentage=38",
+            "-XX:ReservedCodeCacheSize=80m",
+            "-XX:CompileCommand=quiet",
+            "-XX:CompileCommand=MemLimit,*.*,24m",
             "-XX:MetaspaceSize=128m",
             "-XX:Tier0InvokeNotifyFreqLog=2",
             "-XX:Tier3InvocationThreshold=10",

@@ -109,7 +109,7 @@ public final class Bodies {
         }
     }
 
-    private final Semaphore all = new Semaphore(64 << 20);
+    private final Semaphore all = new Semaphore(48 << 20);
     private final ConcurrentMap<String, Semaphore> byOrg = new ConcurrentHashMap<>();
 
     public Body read(Visit visit, InputStream in) throws IOException {
