@@ -23,8 +23,8 @@ final class JavaImage {
     private static final Path APP = Path.of("/app");
 
     /**
-     * Classes, compiled code, the compiler and native libraries take up to 300 MiB, and the heap gets what that leaves
-     * of 512. The
+     * Classes, compiled code, the compiler and native libraries take up to 300 MiB, so of 512 the heap can have
+     * only about a third. The
      * first sizes of the heap and of metaspace spare the start its full collections. Code that runs once for each run
      * would be interpreted for hundreds of runs, so it is compiled sooner.
      */
@@ -32,7 +32,7 @@ final class JavaImage {
             "-XX:+UseSerialGC",
             JavaRuntime.OBJECT_LAYOUT,
             "-XX:InitialRAMPercentage=15",
-            "-XX:MaxRAMPercentage=38",
+            "-XX:MaxRAMPercentage=35",
             "-XX:ReservedCodeCacheSize=80m",
             "-XX:CompileCommand=quiet",
             "-XX:CompileCommand=MemLimit,*.*,24m",

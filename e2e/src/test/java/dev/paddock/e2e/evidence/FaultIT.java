@@ -143,8 +143,11 @@ class FaultIT {
     }
 
     private static void cut(OpenRun run, Load load) {
-        eventually("a connection to cut")
-                .until(() -> LocalNode.cutConnection(run.pod().get()));
+        JsonNode pod = run.pod()
+                .await(
+                        "its container to be named",
+                        seen -> seen.at("/status/containerStatuses/0").has("containerID"));
+        eventually("a connection to cut").until(() -> LocalNode.cutConnection(pod));
         load.awaitProgress();
     }
 
