@@ -24,9 +24,8 @@ final class JavaImage {
 
     /**
      * Classes, compiled code, the compiler and native libraries take up to 300 MiB, so of 512 the heap can have
-     * only about a third. The
-     * first sizes of the heap and of metaspace spare the start its full collections. Code that runs once for each run
-     * would be interpreted for hundreds of runs, so it is compiled sooner.
+     * only about a third. The first sizes of the heap and of metaspace spare the start its full collections. Code that
+     * runs once for each run would be interpreted for hundreds of runs, so it is compiled sooner.
      */
     private static final List<String> OPTIONS = List.of(
             "-XX:+UseSerialGC",

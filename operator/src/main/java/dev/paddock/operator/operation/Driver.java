@@ -16,6 +16,7 @@ import dev.paddock.core.manifest.Manifest;
 import dev.paddock.core.operation.Envelope;
 import dev.paddock.operator.gateway.Gateway;
 import dev.paddock.operator.gateway.Runner;
+import dev.paddock.operator.kube.Threads;
 import dev.paddock.operator.ledger.Claim;
 import dev.paddock.operator.ledger.Ledger;
 import dev.paddock.operator.ledger.OperationRecord;
@@ -37,6 +38,9 @@ import org.jboss.logging.Logger;
 final class Driver {
     private static final Logger LOG = Logger.getLogger(Driver.class);
     private static final long DEFAULT_IDLE_MILLIS = 300_000;
+
+    /** Keeps a pod's end, which is work for its node, out of the way of the result that someone is waiting for. */
+    private static final Duration RELEASE_DELAY = Duration.ofMillis(30);
 
     private final Ledger ledger;
     private final Starter starter;
@@ -112,7 +116,17 @@ final class Driver {
                     OUTCOME_UNKNOWN.because("the operator met a fault, which its log has under the run's id: "
                             + e.getClass().getSimpleName()));
         }
-        return finish(run, failure.map(cause -> run.ending().orElse(cause)));
+        // Unless it must stop now, the pod outlives the last entry: after a crash, a run without its pod counts as
+        // lost.
+        Optional<Runner> runner = run.seated().map(Run.Seat::runner);
+        if (run.ending().isPresent()) {
+            runner.ifPresent(Runner::release);
+        }
+        try {
+            return finish(run, failure.map(cause -> run.ending().orElse(cause)));
+        } finally {
+            runner.ifPresent(done -> Threads.after(RELEASE_DELAY, "release", done::release));
+        }
     }
 
     /** Returns the run's own record, or the finished one that it repeats. */
@@ -187,7 +201,7 @@ final class Driver {
 
     private RunRecord finish(Run run, Optional<Refusal> failure) {
         deadlines.disarm(run);
-        run.seated().ifPresent(seat -> seat.runner().release());
+
         Phase phase = failure.map(cause -> phase(run, cause.reason())).orElse(Phase.SUCCEEDED);
         Refusal cause = failure.orElse(CANCELLED.because("the run has finished"));
         inBrowser.finish(run, cause);
