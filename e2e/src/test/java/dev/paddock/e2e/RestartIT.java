@@ -9,13 +9,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.paddock.e2e.harness.DisruptiveTest;
 import dev.paddock.e2e.harness.Json;
 import dev.paddock.e2e.harness.Kube;
+import dev.paddock.e2e.harness.Pools;
 import dev.paddock.e2e.harness.Release;
 import dev.paddock.e2e.harness.Resource;
 import dev.paddock.e2e.harness.Run;
 import dev.paddock.e2e.harness.TestOrg;
+import dev.paddock.e2e.harness.Witness;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.List;
 import java.util.Map;
@@ -51,8 +54,13 @@ class RestartIT {
     }
 
     @Test
-    void objectsThatCannotBeDeserialisedAffectNoOther(TestOrg org, TestOrg broken) {
-        org.withToolbox();
+    void startIsUpsetByNoUnreadableObjectAndSweepsUpPods(TestOrg org, TestOrg broken) {
+        Pools.fill(org.withToolbox(), 1);
+        JsonNode warm = org.list("v1", "Pod").get(0);
+        ObjectNode idle = Witness.pythonPod(org.resource("v1", "Pod", "left-over"), "");
+        idle.withObject("/metadata")
+                .setAll(warm.get("metadata").<ObjectNode>deepCopy().retain("labels", "ownerReferences"));
+        idle.withObject("/spec").put("schedulerName", "none").put("serviceAccountName", "paddock-runner");
         storeUnchecked("orgs", broken.set("signers: 7").object());
         storeUnchecked(
                 "runnermanifests",
@@ -60,8 +68,18 @@ class RestartIT {
         storeUnchecked("sandboxruns", org.runObject("operations: 7"));
 
         org.run(exec("true")).awaitSuccess();
-        Release.restart(); // now they arrive in a list, not in a watch
+        // Now they arrive in a list, not in a watch. So does a pod that will never change again.
+        Release.stop();
+        Resource leftOver;
+        try {
+            leftOver = Kube.create(idle);
+        } finally {
+            Release.DEPLOYMENT.patch("spec: {replicas: 1}");
+            Release.operatorPod();
+        }
         Release.awaitApi();
+
+        leftOver.awaitGone();
 
         org.run(exec("true")).awaitSuccess();
     }

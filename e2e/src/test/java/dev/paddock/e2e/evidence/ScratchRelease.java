@@ -41,7 +41,7 @@ public final class ScratchRelease implements AutoCloseable {
                 .at("/spec/local/path")
                 .asText();
         LocalNode.stores("remove");
-        stop();
+        Release.stop();
         if (onDisk) {
             LocalNode.mounts("mount", "--bind", folder.toString(), volume);
         } else {
@@ -122,15 +122,9 @@ public final class ScratchRelease implements AutoCloseable {
                 .toList();
     }
 
-    private static void stop() {
-        Release.DEPLOYMENT.patch("spec: {replicas: 0}");
-        eventually("the operator to stop")
-                .until(() -> Kube.get(PODS).path("items").isEmpty());
-    }
-
     @Override
     public void close() {
-        stop();
+        Release.stop();
         LocalNode.mounts("umount", "--lazy", volume);
         Command.run("rm", "-r", folder.toString()).succeeded();
         postgres = false;

@@ -46,6 +46,15 @@ public final class Release {
         operatorPod();
     }
 
+    /** Scales to no replica, and waits until the pods are gone. */
+    public static void stop() {
+        DEPLOYMENT.patch("spec: {replicas: 0}");
+        eventually("the operator to stop")
+                .until(() -> Kube.get("/api/v1/namespaces/" + NAMESPACE + "/pods")
+                        .path("items")
+                        .isEmpty());
+    }
+
     /** Sets values, each as {@code NAME=JSON}, and keeps the others. */
     public static void upgrade(String... values) {
         Command.run(

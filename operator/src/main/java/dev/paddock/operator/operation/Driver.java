@@ -116,8 +116,7 @@ final class Driver {
                     OUTCOME_UNKNOWN.because("the operator met a fault, which its log has under the run's id: "
                             + e.getClass().getSimpleName()));
         }
-        // Unless it must stop now, the pod outlives the last entry: after a crash, a run without its pod counts as
-        // lost.
+        // After a crash, a run without its pod counts as lost. So the pod goes last, unless it must stop now.
         Optional<Runner> runner = run.seated().map(Run.Seat::runner);
         if (run.ending().isPresent()) {
             runner.ifPresent(Runner::release);
@@ -201,7 +200,6 @@ final class Driver {
 
     private RunRecord finish(Run run, Optional<Refusal> failure) {
         deadlines.disarm(run);
-
         Phase phase = failure.map(cause -> phase(run, cause.reason())).orElse(Phase.SUCCEEDED);
         Refusal cause = failure.orElse(CANCELLED.because("the run has finished"));
         inBrowser.finish(run, cause);

@@ -87,6 +87,12 @@ public final class Pods {
                         .build());
                 return super.put(key, outline);
             }
+
+            /** Or the first list would be handed over from the store. */
+            @Override
+            public boolean isFullState() {
+                return false;
+            }
         });
         watches.start(informer, this::changed, pod -> {
             Follower follower = followers.get(key(pod));
