@@ -88,7 +88,7 @@ public final class Pods {
                 return super.put(key, outline);
             }
 
-            /** Or the first list would be handed over from the store. */
+            // Or the first list would be handed over from the store.
             @Override
             public boolean isFullState() {
                 return false;
