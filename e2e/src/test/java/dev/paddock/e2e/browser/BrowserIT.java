@@ -110,6 +110,27 @@ class BrowserIT {
     }
 
     @Test
+    void aChosenOptionIsSubmitted(TestOrg org, Upstream upstream) {
+        Site site = new Site(org, upstream).equip(Site.FREE);
+        site.page("ordered", "You sent BODY");
+        String form = site.page(
+                "order",
+                "<form method=post action=ordered><select name=size><option>S<option value=l>Large</select></form>");
+
+        Run run = org.run(
+                        Site.ONLINE,
+                        navigate(form),
+                        step("select", "{selector: select, text: Large}"),
+                        step("screenshot", ""),
+                        step("submit", "selector: form"),
+                        step("read", ""))
+                .awaitSuccess();
+
+        assertThat(run.artifact("operations/op-3/screenshot.png")).startsWith(0x89, 'P', 'N', 'G');
+        assertThat(run.operation(5).path("content").asText()).isEqualTo("You sent size=l");
+    }
+
+    @Test
     void aPageReachesTheAllowedDomainsAlone(TestOrg org, TestOrg wider, Upstream upstream) {
         Site site = new Site(org, upstream).equip("");
         Site control = new Site(wider, upstream).equip("", site.host(), site.alias());
